@@ -1,0 +1,183 @@
+"""Decode every audio stream of a container, block by block, on the file's own clock."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+from diarist.audio import integrity
+from diarist.audio.resample import Resampler
+from diarist.errors import AudioError
+from diarist.units import Floats, Seconds, seconds_to_samples
+
+logger = logging.getLogger(__name__)
+
+MAX_HOURS = 48
+_WARM_UP_SECONDS = 2  # decoded ahead of a chosen stretch, since codecs lean on what came before
+_GAP_SECONDS = 0.1
+_SHORTFALL_SECONDS = 0.25  # encoder padding and rounding stay below this
+# Formats whose header states the length; FFmpeg estimates the others' from the bit rate.
+_STATE_THEIR_LENGTH = {"flac", "mov", "matroska", "ogg", "aiff", "caf", "asf", "wv", "ape", "tta"}
+
+
+@dataclass(frozen=True)
+class Block:
+    stream: int
+    position: int
+    """In samples from the start of the file."""
+    samples: Floats
+    """[sample, channel]"""
+
+
+@contextmanager
+def open_container(file: BinaryIO, *, unfinished: bool = False) -> Iterator[InputContainer]:
+    # No protocol is allowed, so a playlist can open neither a URL nor another file.
+    options = {"protocol_whitelist": "none", "ignore_length": str(int(unfinished))}
+    try:
+        container = av.open(file, "r", container_options=options, metadata_errors="replace")
+    except av.error.PatchWelcomeError as error:
+        raise AudioError("FFmpeg cannot decode this variant of the format") from error
+    except (av.FFmpegError, OSError) as error:
+        raise AudioError("not audio or video, or its header is damaged or missing") from error
+    with container:
+        if not container.streams.audio:
+            raise AudioError("there is no audio stream in it")
+        try:
+            yield container
+        except av.FFmpegError as error:
+            raise AudioError(f"cannot be decoded: {error.strerror}") from error
+
+
+class _StreamDecoder:
+    def __init__(
+        self, stream: av.AudioStream, rate_hz: int | None, *, big_endian: bool, at_once: bool
+    ) -> None:
+        codec = stream.codec_context
+        if codec is None:
+            raise AudioError(f"FFmpeg has no decoder for audio stream {stream.index}")
+        if big_endian and codec.name.endswith("le"):  # FFmpeg would read RIFX as noise
+            swapped = av.CodecContext.create(codec.name[:-2] + "be", "r")
+            assert isinstance(swapped, av.AudioCodecContext)
+            swapped.sample_rate, swapped.layout = codec.sample_rate, codec.layout
+            codec = swapped
+        self._codec = codec
+        self._index = stream.index
+        self._at_once = at_once
+        self._format = stream.container.format.name.split(",")[0]
+        self._origin = (stream.container.start_time or 0) / av.time_base  # type: ignore[attr-defined]
+        self._resampler = Resampler(rate_hz or codec.sample_rate)
+        self._position = 0
+        self._next_time: Seconds | None = None
+        self._failed = False
+        self.skipped_seconds = 0.0
+
+    @property
+    def seconds(self) -> Seconds:
+        return self._position / self._resampler.rate_hz
+
+    def decode(self, packet: av.Packet[av.AudioStream]) -> Iterator[Block]:
+        try:
+            frames = self._codec.decode(packet)
+        except av.FFmpegError:
+            # A stream may be cut mid-frame at either end, and joined MP3s keep their tags.
+            started = self._next_time is not None
+            if self._failed and packet.size:
+                raise self._damaged() from None
+            self._failed |= started and bytes(packet)[:3] not in (b"ID3", b"TAG")
+            return
+        for frame in frames:
+            if self._failed:
+                raise self._damaged()
+            time = frame.time if frame.pts is not None else self._next_time or self._origin
+            if self._next_time is None:
+                self._skip(max(0, time - self._origin))
+            elif time - self._next_time > _GAP_SECONDS:
+                if self._format in ("ogg", "flac"):  # these cannot express a pause
+                    raise self._damaged()
+                yield from self.flush()
+                self._skip(time - self._next_time)
+                self.skipped_seconds += time - self._next_time
+            self._next_time = time + frame.samples / frame.sample_rate
+            yield from self._place(self._resampler.feed(frame, at_once=self._at_once))
+
+    def flush(self) -> Iterator[Block]:
+        return self._place(self._resampler.flush())
+
+    def _skip(self, seconds: Seconds) -> None:
+        self._position += seconds_to_samples(seconds, self._resampler.rate_hz)
+
+    def _place(self, blocks: list[Floats]) -> Iterator[Block]:
+        for samples in blocks:
+            yield Block(self._index, self._position, samples)
+            self._position += len(samples)
+
+    def _damaged(self) -> AudioError:
+        seconds = (self._next_time or 0) - self._origin
+        return AudioError(f"damaged at {seconds:.1f} s; --start and --end can pick what is intact")
+
+
+def decode(
+    file: BinaryIO,
+    name: str,
+    rate_hz: int | None,
+    start: Seconds = 0,
+    end: Seconds | None = None,
+) -> Iterator[Block]:
+    """Blocks that cover at least `start` to `end`. A `rate_hz` of None keeps the file's."""
+    seekable = file.seekable()
+    structure = integrity.inspect(file) if seekable else integrity.Structure(unfinished=True)
+    with open_container(file, unfinished=structure.unfinished) as container:
+        streams = container.streams.audio
+        rate_hz = rate_hz or max(s.codec_context.sample_rate for s in streams if s.codec_context)
+        stated = _stated_seconds(container) if seekable else 0
+        if min(stated, end or stated) - start > MAX_HOURS * 3600:
+            raise too_long()
+        decoders = {
+            s.index: _StreamDecoder(s, rate_hz, big_endian=structure.big_endian, at_once=not seekable)
+            for s in streams
+        }
+        origin = (container.start_time or 0) / av.time_base
+        reached = 0.0
+        for packet in container.demux():
+            if packet.pts is not None and packet.time_base is not None:
+                time = packet.pts * float(packet.time_base) - origin
+                until = time + (packet.duration or 0) * float(packet.time_base)
+                reached = max(reached, until)
+                if until < start - _WARM_UP_SECONDS:
+                    continue
+                if end is not None and time > end + _WARM_UP_SECONDS:
+                    stated = 0
+                    break
+            if decoder := decoders.get(packet.stream.index):
+                yield from decoder.decode(packet)
+        for decoder in decoders.values():
+            yield from decoder.flush()
+        reached = max(reached, *(decoder.seconds for decoder in decoders.values()))
+        if reached < stated - _SHORTFALL_SECONDS:
+            raise AudioError(f"the file is truncated: only {reached:.1f} of its {stated:.1f} s are there")
+        if (skipped := max(decoder.skipped_seconds for decoder in decoders.values())) > 1:
+            logger.warning("%s: %.1f s have no audio stored, and count as silence", name, skipped)
+
+
+def too_long() -> AudioError:
+    return AudioError(f"longer than the limit of {MAX_HOURS} hours; pick a part with --start and --end")
+
+
+def _stated_seconds(container: InputContainer) -> Seconds:
+    """The length that the header promises, or 0 where it promises none."""
+    name = container.format.name.split(",")[0]
+    # An MP3 states its length in the same tag that gives the encoder's delay.
+    if name not in _STATE_THEIR_LENGTH and not (name == "mp3" and container.start_time):
+        return 0
+    lengths = [s.duration * s.time_base for s in container.streams.audio if s.duration and s.time_base]
+    if lengths:
+        return float(max(lengths))
+    if name == "matroska" and container.duration:  # it counts from zero, not from the first packet
+        return (container.duration - max(0, container.start_time or 0)) / av.time_base
+    return 0

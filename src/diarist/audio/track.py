@@ -1,0 +1,41 @@
+"""One signal to analyse: a channel of a recording, or a weighted sum of its channels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from diarist.audio.recording import Recording
+from diarist.units import FRAME_SAMPLES, Floats, Mask
+
+
+@dataclass(frozen=True)
+class Track:
+    recording: Recording
+    weights: Mapping[int, float]
+    """The share of each channel, by index."""
+    channel: int | None = None
+    """What turns found here record as their channel."""
+    muted: Mask | None = field(default=None, repr=False)
+    """Frames in which nobody on this track speaks, whatever it sounds like."""
+
+    @property
+    def frame_count(self) -> int:
+        return math.ceil(self.recording.sample_count / FRAME_SAMPLES)
+
+    def read(self, start: int, stop: int) -> Floats:
+        """Exactly `stop - start` samples, with zeros beyond either end."""
+        channels = self.recording.channels
+        first, *others = (channels[i].read(start, stop) * np.float32(w) for i, w in self.weights.items())
+        return sum(others, first)
+
+    def read_frames(self, first: int, stop: int) -> Floats:
+        return self.read(first * FRAME_SAMPLES, stop * FRAME_SAMPLES)
+
+    def blocks(self, frames_each: int) -> list[range]:
+        """All the frames, in stretches of at most `frames_each`."""
+        count = self.frame_count
+        return [range(i, min(i + frames_each, count)) for i in range(0, count, frames_each)]

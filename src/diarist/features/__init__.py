@@ -1,0 +1,1 @@
+"""What a recording sounds like, frame by frame."""

@@ -1,0 +1,77 @@
+"""Mel cepstra of a track, over the whole band or a part of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from diarist.audio.track import Track
+from diarist.features.spectrum import FBANK_HOP_SAMPLES, mel_energies
+from diarist.units import SAMPLE_RATE_HZ, Floats
+from diarist.workers import Job
+
+_BLOCK_ROWS = 3000
+
+
+@cache
+def dct_basis(bands: int, first: int, count: int) -> Floats:
+    """Columns `first` onwards of the orthonormal type-II cosine transform."""
+    order = np.arange(first, first + count)
+    basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, order))
+    scaled: Floats = basis * np.sqrt(np.where(order, 2, 1) / bands)
+    return scaled.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Mfcc:
+    count: int = 12
+    """Coefficients from the first; the zeroth is left out."""
+    bands: int = 24
+    window_ms: int = 25
+    hop_ms: int = 10
+    low_hz: float = 20
+    high_hz: float = SAMPLE_RATE_HZ / 2
+    with_energy: bool = False
+    """Append the log of the energy in the band."""
+
+    @property
+    def rows_per_second(self) -> float:
+        return 1000 / self.hop_ms
+
+    def of_samples(self, samples: Floats) -> Floats:
+        energies = mel_energies(
+            samples,
+            bands=self.bands,
+            window_samples=self.window_ms * SAMPLE_RATE_HZ // 1000,
+            hop_samples=self.hop_ms * SAMPLE_RATE_HZ // 1000,
+            low_hz=self.low_hz,
+            high_hz=self.high_hz,
+        )
+        total = energies.sum(axis=1, keepdims=True) + np.float32(1e-20)
+        # A floor tied to the frame keeps empty bands from swamping the shape, at any gain.
+        cepstra = np.log(energies + np.float32(1e-7) * total) @ dct_basis(self.bands, 1, self.count)
+        return np.hstack([cepstra, np.log(total)]) if self.with_energy else cepstra
+
+    def of_track(self, track: Track, job: Job) -> Floats:
+        """Row i is centred on the i-th hop. There are enough rows to cover every frame."""
+        hop, window = (ms * SAMPLE_RATE_HZ // 1000 for ms in (self.hop_ms, self.window_ms))
+        rows = -(-track.frame_count * 2 * FBANK_HOP_SAMPLES // hop)
+        result = np.empty((rows, self.count + self.with_energy), np.float32)
+
+        def analyse(first: int) -> None:
+            job.advance()
+            part = result[first : first + _BLOCK_ROWS]
+            start = first * hop - (window - hop) // 2
+            part[:] = self.of_samples(track.read(start, start + (len(part) - 1) * hop + window))
+
+        job.map(analyse, range(0, rows, _BLOCK_ROWS))
+        return result
+
+
+def deltas(rows: Floats) -> Floats:
+    """The slope over five rows."""
+    padded = np.pad(rows, [(2, 2), (0, 0)], mode="edge")
+    slopes: Floats = (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
+    return slopes

@@ -1,0 +1,39 @@
+"""Small operations on sequences of vectors and on masks."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from diarist.units import Floats, Ints, Mask
+
+
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
+def runs(mask: Mask) -> Ints:
+    """The start and stop of each stretch of True, as [run, 2]."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def long_runs(mask: Mask, min_length: int) -> Mask:
+    """The mask without its stretches shorter than `min_length`."""
+    found = runs(mask)
+    edges = np.zeros(len(mask) + 1, np.int8)
+    edges[found[found[:, 1] - found[:, 0] >= min_length]] = [1, -1]
+    return np.cumsum(edges[:-1], dtype=np.int8) > 0
+
+
+def fill_gaps(mask: Mask, min_gap: int) -> Mask:
+    """The mask with its inner gaps shorter than `min_gap` filled."""
+    outside = np.ones(min_gap + 1, bool)
+    return ~long_runs(np.concatenate([outside, ~mask, outside]), min_gap)[len(outside) : -len(outside)]
+
+
+def moving_mean(values: Floats, width: int) -> Floats:
+    """Centred along the first axis; the edges repeat."""
+    from scipy.ndimage import uniform_filter1d
+
+    smooth: Floats = uniform_filter1d(values, width, axis=0, mode="nearest")
+    return smooth

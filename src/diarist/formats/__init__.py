@@ -1,0 +1,87 @@
+"""Files of turns: one module a format, and one registry that every command goes through."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from diarist.errors import FormatError, OptionError
+from diarist.files import PathLike, read_text, write_bytes
+from diarist.formats import json_result, rttm, table
+from diarist.formats.fields import naming
+from diarist.timeline import Diarization
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    read: Callable[[str, str], list[Diarization]]
+    """From the text, and the name to use where the text holds none."""
+    write: Callable[[Diarization], str] | None = None
+    write_many: Callable[[Sequence[Diarization]], str] | None = None
+    """For the formats that can hold several recordings."""
+
+
+FORMATS = {
+    "rttm": Format(".rttm", rttm.read, write_many=rttm.write),
+    "json": Format(".json", json_result.read, json_result.write),
+    "csv": Format(".csv", table.read, write_many=table.write_csv),
+}
+WRITABLE = {name: f.suffix for name, f in FORMATS.items() if f.write or f.write_many}
+
+
+def format_of(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    return next((name for name, f in FORMATS.items() if f.suffix.lower() == suffix), None)
+
+
+def choose_format(path: Path | None, requested: str | None, suffixes: dict[str, str]) -> str:
+    """The format asked for, or else the one that the suffix names, or else the first."""
+    fitting = [name for name, suffix in suffixes.items() if not path or suffix.lower() == path.suffix.lower()]
+    choices = ", ".join(suffixes)
+    if requested is None:
+        if not fitting:
+            raise OptionError(f"{path}: the suffix names no format; give --format as one of {choices}")
+        return fitting[0]
+    if requested.lower() not in suffixes:
+        raise OptionError(f"{requested!r} is not a format; choose from {choices}")
+    if path and fitting and requested.lower() not in fitting and path.suffix != ".txt":
+        raise OptionError(f"{path}: the suffix says {fitting[0]}, but the format asked for is {requested}")
+    return requested.lower()
+
+
+def output_format(path: Path | None, requested: str | None) -> str:
+    return choose_format(path, requested, WRITABLE)
+
+
+def load_all(path: Path) -> list[Diarization]:
+    """Every recording in a file."""
+    name = format_of(path)
+    text = read_text(path) if name or not path.exists() else ""
+    if name is None:
+        suffixes = ", ".join(dict.fromkeys(format.suffix for format in FORMATS.values()))
+        raise FormatError(f"{path}: not a file of turns; those end in {suffixes}")
+    with naming(path):
+        return FORMATS[name].read(text, path.stem)
+
+
+def load(path: PathLike) -> Diarization:
+    """The one recording in a file of any format; the suffix says which."""
+    results = load_all(Path(path))
+    if len(results) > 1:
+        raise FormatError(f"{path}: holds {len(results)} recordings, where one is needed")
+    return results[0]
+
+
+def dumps(results: Sequence[Diarization], name: str) -> str:
+    format = FORMATS[name]
+    if format.write_many:
+        return format.write_many(results)
+    if len(results) != 1 or not format.write:
+        raise OptionError(f"one {name} file cannot hold {len(results)} recordings; write to a FOLDER/")
+    return format.write(results[0])
+
+
+def save(results: Sequence[Diarization], path: Path, name: str | None, *, overwrite: bool) -> None:
+    write_bytes(path, dumps(results, output_format(path, name)).encode(), overwrite=overwrite)

@@ -1,0 +1,140 @@
+"""Turns as CSV or TSV: written for spreadsheets, and read as spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from diarist.errors import FormatError
+from diarist.formats.fields import by_recording, parse_each, parse_time
+from diarist.timeline import Diarization, Turn
+
+_COLUMNS = {
+    "start": ("start", "begin", "onset", "from", "tmin"),
+    "end": ("end", "stop", "offset", "to", "tmax"),
+    "duration": ("duration", "length"),
+    "speaker": ("speaker", "speakername", "speakerid", "speakerlabel", "name", "label", "who"),
+    "confidence": ("confidence",),
+    "channel": ("channel",),
+    "recording": ("recording", "file", "fileid", "filename", "uri"),
+    "text": ("text",),
+}
+_UNITS = re.compile(r"(.+?)(?:time)?(?:in)?(s|secs?|seconds|ms|msec|milliseconds)?")
+_MAX_TITLE_ROWS = 50
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def write_rows(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, which `read` removes."""
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    text = buffer.getvalue()
+    return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles accents
+
+
+def write_csv(results: Sequence[Diarization], delimiter: str = ",") -> str:
+    rows = (
+        (result.name, f"{t.start:.3f}", f"{t.end:.3f}", t.speaker, t.confidence, t.channel)
+        for result in results
+        for t in result
+    )
+    header = ("recording", "start", "end", "speaker", "confidence", "channel")
+    return write_rows([header, *rows], delimiter)
+
+
+def write_tsv(results: Sequence[Diarization]) -> str:
+    return write_csv(results, "\t")
+
+
+class Table:
+    """The rows below the first line that names a start, an end and the `needed` column."""
+
+    def __init__(self, text: str, needed: str) -> None:
+        self.in_milliseconds: set[str] = set()
+        self._decimal_marks: set[str] = set()
+        for delimiter in ",;\t|":
+            self._rows = _numbered_rows(text, delimiter)
+            for _, self._header in islice(self._rows, _MAX_TITLE_ROWS):
+                self._columns = self._find_columns()
+                found = self._columns.keys()
+                if {"start", needed} <= found and found & {"end", "duration"}:
+                    return
+        raise FormatError(f"no header row names the columns start, end and {needed}")
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
+        for number, row in self._rows:
+            if any(cell.strip() for cell in row[len(self._header) :]):
+                raise FormatError(f"line {number}: more cells than the header has; is a comma unquoted?")
+            if row != self._header:
+                yield number, {name: row[i] if i < len(row) else "" for name, i in self._columns.items()}
+
+    def _find_columns(self) -> dict[str, int]:
+        titles = [re.sub(r"[^a-z]", "", cell.lower()) for cell in self._header]
+        parts = [match.groups() if (match := _UNITS.fullmatch(t)) else ("", "") for t in titles]
+        columns: dict[str, int] = {}
+        self.in_milliseconds.clear()
+        for column, aliases in _COLUMNS.items():
+            matches = (i for a in aliases for i, t in enumerate(titles) if a in (t, parts[i][0]))
+            if (index := next(matches, None)) is not None:
+                columns[column] = index
+                if (parts[index][1] or "").startswith("m"):
+                    self.in_milliseconds.add(column)
+        return columns
+
+    def span(self, row: dict[str, str]) -> tuple[float, float]:
+        start = self._time(row, "start")
+        return start, self._time(row, "end") if "end" in row else round(start + self._time(row, "duration"), 9)
+
+    def _time(self, row: dict[str, str], column: str) -> float:
+        text = row[column]
+        if column in self.in_milliseconds:
+            text = re.sub(r"[.,](?=\d{3}\b)", "", text) if re.search(r"[1-9]", text[:1]) else text
+            return parse_time(f"{text.strip()}e-3")
+        if mark := re.search(r"[.,](?=\d*\s*$)", text):
+            self._decimal_marks.add(mark[0])
+            if len(self._decimal_marks) > 1:
+                raise ValueError(f"{text!r} is ambiguous: the times mix decimal points and commas")
+        return parse_time(text)
+
+
+def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield reader.line_num, row
+    except csv.Error as error:
+        raise FormatError(f"line {reader.line_num}: {error}") from error
+
+
+def _as_typed(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def read(text: str, name: str) -> list[Diarization]:
+    table = Table(text, "speaker")
+
+    def read_row(row: dict[str, str]) -> tuple[str, Turn]:
+        confidence, channel = (row.get(key, "").strip() for key in ("confidence", "channel"))
+        turn = Turn(
+            *table.span(row),
+            _as_typed(row["speaker"]),
+            _share(confidence),
+            int(channel) if channel.isdecimal() else None,
+        )
+        return _as_typed(row.get("recording", "")), turn
+
+    return by_recording(parse_each(table, read_row), name)
+
+
+def _share(cell: str) -> float | None:
+    if not any(character.isdigit() for character in cell):
+        return None
+    return parse_time(cell[:-1]) / 100 if cell.endswith("%") else parse_time(cell)
