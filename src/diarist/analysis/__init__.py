@@ -1,0 +1,1 @@
+"""What to make of a result: scores, statistics, transcripts and audio by speaker."""

@@ -1,0 +1,119 @@
+"""Diarization error rate as NIST's md-eval computes it, and Jaccard error rate."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from diarist.cluster.matching import best_pairs
+from diarist.errors import OptionError
+from diarist.timeline import Diarization, Span
+from diarist.units import Floats, Ints, Seconds
+
+
+@dataclass(frozen=True)
+class Score:
+    """Errors in seconds of speaker time. Scores add up, and their sum is the pooled score."""
+
+    speech: Seconds = 0
+    missed: Seconds = 0
+    false_alarm: Seconds = 0
+    confusion: Seconds = 0
+    jaccard_errors: float = 0
+    """Summed over the reference's speakers."""
+    reference_speakers: int = 0
+    hypothesis_speakers: int = 0
+
+    def __add__(self, other: Score) -> Score:
+        return Score(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def der(self) -> float:
+        """In percent."""
+        return percent(self.missed + self.false_alarm + self.confusion, self.speech)
+
+    @property
+    def jer(self) -> float:
+        """In percent."""
+        if not self.reference_speakers:
+            return percent(self.hypothesis_speakers, 0)
+        return percent(self.jaccard_errors, self.reference_speakers)
+
+
+def percent(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else 100.0 * (part > 0)
+
+
+class Pieces:
+    """Time cut at every edge, so that nothing changes inside a piece."""
+
+    def __init__(self, *span_lists: Iterable[Span]) -> None:
+        edges = [edge for spans in span_lists for span in spans for edge in span]
+        self._edges = np.unique([0.0, *edges])
+        self.seconds: Floats = np.diff(self._edges)
+
+    def _indices(self, spans: Sequence[Span]) -> Ints:
+        return np.searchsorted(self._edges, np.reshape(spans, (-1, 2)))
+
+    def depth(self, spans: Sequence[Span]) -> Ints:
+        """How many of the spans cover each piece."""
+        opened, closed = (np.bincount(i, minlength=len(self._edges)) for i in self._indices(spans).T)
+        return np.cumsum(opened - closed)[:-1]
+
+    def activity(self, speakers: Mapping[str, Sequence[Span]]) -> csr_array:
+        """1 where a speaker talks, as [speaker, piece]."""
+        first, stop = self._indices([span for spans in speakers.values() for span in spans]).T
+        lengths = stop - first
+        owners = np.repeat(np.arange(len(speakers)), [len(spans) for spans in speakers.values()])
+        pieces = np.arange(lengths.sum()) + np.repeat(first - np.cumsum(lengths) + lengths, lengths)
+        cells = np.ones(len(pieces)), (np.repeat(owners, lengths), pieces)
+        return csr_array(cells, shape=(len(speakers), len(self.seconds)))
+
+
+def score_recording(
+    reference: Diarization,
+    hypothesis: Diarization,
+    *,
+    collar: Seconds = 0,
+    skip_overlap: bool = False,
+    uem: Sequence[Span] | None = None,
+    by_name: bool = False,
+) -> Score:
+    """`collar` is forgiven on each side of every reference boundary.
+
+    Speakers are paired to give the least error, or with `by_name` only where their names agree.
+    """
+    if not 0 <= collar < math.inf:
+        raise OptionError(f"the collar must be 0 or more seconds, not {collar}")
+    truth, guess = reference.spans(), hypothesis.spans()
+    edges = [edge for turn in reference for edge in (turn.start, turn.end)] if collar else []
+    collars = [(max(0, edge - collar), edge + collar) for edge in edges]
+    pieces = Pieces(*truth.values(), *guess.values(), collars, uem or [])
+    said, heard = pieces.activity(truth), pieces.activity(guess)
+    talking, found = said.sum(axis=0), heard.sum(axis=0)
+
+    evaluated = pieces.seconds * (1 if uem is None else pieces.depth(uem) > 0)
+    scored = evaluated * (pieces.depth(collars) == 0) * ((talking < 2) if skip_overlap else 1)
+    if by_name:
+        column_of = {name: column for column, name in enumerate(guess)}
+        pairs = [(row, column_of[name]) for row, name in enumerate(truth) if name in column_of]
+        rows, columns = np.array(pairs, int).reshape(-1, 2).T
+    else:  # like md-eval, pair the speakers before anything is forgiven
+        rows, columns = best_pairs(said.multiply(evaluated) @ heard.T)
+    agreed = said[rows].multiply(heard[columns]) @ scored
+    said_seconds, heard_seconds = said @ scored, heard @ scored
+    either = said_seconds[rows] + heard_seconds[columns] - agreed
+    speakers = int(np.count_nonzero(said_seconds))
+    return Score(
+        speech=float(talking @ scored),
+        missed=float(np.maximum(talking - found, 0) @ scored),
+        false_alarm=float(np.maximum(found - talking, 0) @ scored),
+        confusion=max(0.0, float(np.minimum(talking, found) @ scored - agreed.sum())),
+        jaccard_errors=max(0.0, speakers - float(np.sum(agreed / np.maximum(either, 1e-12)))),
+        reference_speakers=speakers,
+        hypothesis_speakers=int(np.count_nonzero(heard_seconds)),
+    )

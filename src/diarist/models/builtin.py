@@ -1,0 +1,32 @@
+"""The two small networks in the wheel. `training/` rebuilds both."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+
+from diarist.models.hub import WEIGHTS
+from diarist.models.runtime import Network
+from diarist.units import Floats
+
+VOICE_DIMENSIONS = 128
+VOICE_CONTEXT_FRAMES = 40
+SOUND_CONTEXT_FRAMES = 100
+
+
+@cache
+def _network(name: str) -> Network:
+    path = WEIGHTS / f"{name}.onnx"
+    return Network(path.read_bytes(), str(path))
+
+
+def voice_vectors(log_mel: Floats) -> Floats:
+    """[frame, dimension]. Their mean over any frames is those frames' embedding."""
+    vectors: Floats = _network("voice")(log_mel[None])[0]
+    return vectors
+
+
+def sound_logits(log_mel: Floats) -> Floats:
+    """[frame, (music with nobody talking, speech, overlapping speech)]"""
+    return np.repeat(_network("sounds")(log_mel[None])[0], 2, axis=0)[: len(log_mel) // 2]

@@ -1,0 +1,55 @@
+"""Faster graphs made from a published model: built once, checked against it, and cached."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import platform
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from diarist.audio import read_samples
+from diarist.errors import OutputError
+from diarist.files import atomic_output
+from diarist.models.hub import WEIGHTS, ModelFile, cache_folder
+from diarist.models.runtime import onnxruntime
+from diarist.units import Floats
+
+logger = logging.getLogger(__name__)
+
+
+def probe_samples() -> Floats:
+    """Synthetic speech in several conditions, for calibrating and checking a rebuilt graph."""
+    return read_samples(WEIGHTS / "probe.opus")
+
+
+@cache
+def _recipe_digest() -> str:
+    """Changes with anything that could change a rebuilt graph or its verdict."""
+    digest = hashlib.sha256(f"{onnxruntime.__version__} {platform.machine()}".encode())
+    for path in [*sorted(Path(__file__).parent.glob("*.py")), WEIGHTS / "probe.opus"]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def rebuilt_graphs(model: ModelFile, build_and_check: Callable[[], list[bytes]]) -> list[bytes]:
+    """An empty list means that the model has to run as published."""
+    path = cache_folder() / "rebuilt" / f"{model.sha256[:16]}-{_recipe_digest()}.zip"
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return [archive.read(name) for name in archive.namelist()]
+    try:
+        graphs = build_and_check()
+    except (LookupError, StopIteration, TypeError, ValueError):  # not the network we know
+        graphs = []
+    if not graphs:
+        logger.info("%s runs as published, which is slower", model.path)
+    with suppress(OutputError, OSError):  # without a cache the next run only starts slower
+        for outdated in path.parent.glob(f"{model.sha256[:16]}-*.zip"):
+            outdated.unlink()
+        with atomic_output(path, overwrite=True) as file, zipfile.ZipFile(file, "w") as archive:
+            for index, graph in enumerate(graphs):
+                archive.writestr(f"{index}.onnx", graph)
+    return graphs

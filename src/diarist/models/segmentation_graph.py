@@ -1,0 +1,61 @@
+"""segmentation-3.0 rebuilt from its own weights as two graphs.
+
+The first applies the sinc filters, once for all the windows that share a sample. The second
+takes windows of its output through the remaining convolutions and integer LSTMs.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from diarist.models.graph import RUNTIME_DOMAIN, Graph, read_layers, round_weights
+from diarist.units import Floats
+
+_SINC_STRIDE = 10
+_POOL = 3
+
+
+def rebuild_filters(model: bytes) -> bytes:
+    """[1, 1, sample] of unit variance to [1, filter, sample / 30]."""
+    layers = read_layers(model)
+    (gain, shift), sinc = layers["InstanceNormalization"][0], layers["If"][0][0]
+    graph = Graph()
+    x = graph.op("Conv", "x", sinc * gain, sinc.sum(axis=(1, 2)) * shift, strides=[_SINC_STRIDE])
+    return graph.serialise("x", [1, 1, "samples"], _pool(graph, graph.op("Abs", x)))
+
+
+def rebuild_windows(model: bytes) -> bytes:
+    """[window, filter, step] to log probabilities [window, frame, class]."""
+    layers = read_layers(model)
+    first_norm, *norms = layers["InstanceNormalization"][1:]
+    graph = Graph()
+    x = graph.op("LeakyRelu", graph.op("InstanceNormalization", "x", *first_norm))
+    for convolution, norm in zip(layers["Conv"], norms, strict=True):
+        x = _pool(graph, graph.op("Conv", x, *convolution))
+        x = graph.op("LeakyRelu", graph.op("InstanceNormalization", x, *norm))
+    x = graph.op("Transpose", x, perm=[2, 0, 1])
+    for weights in layers["LSTM"]:
+        x = _integer_lstm(graph, x, *weights)
+    x = graph.op("Transpose", x, perm=[1, 0, 2])
+    for index, (weights, bias) in enumerate(zip(layers["MatMul"], layers["Add"], strict=True)):
+        x = graph.affine(graph.op("LeakyRelu", x) if index else x, weights[0], bias[0])
+    return graph.serialise("x", ["windows", len(first_norm[0]), "steps"], graph.op("LogSoftmax", x))
+
+
+def _pool(graph: Graph, x: str) -> str:
+    return graph.op("MaxPool", x, kernel_shape=[_POOL], strides=[_POOL])
+
+
+def _integer_lstm(graph: Graph, x: str, inputs: Floats, recurrent: Floats, bias: Floats) -> str:
+    (w, w_steps), (r, r_steps) = (
+        round_weights(weights.swapaxes(1, 2), axes=(1,)) for weights in (inputs, recurrent)
+    )
+    zeros = np.zeros(w_steps.shape, np.int8)
+    x = graph.op(
+        "DynamicQuantizeLSTM",
+        *(x, w, r, bias, "", "", "", "", w_steps, zeros, r_steps, zeros),
+        domain=RUNTIME_DOMAIN,
+        direction="bidirectional",
+        hidden_size=recurrent.shape[-1],
+    )
+    return graph.op("Reshape", graph.op("Transpose", x, perm=[0, 2, 1, 3]), np.array([0, 0, -1]))
