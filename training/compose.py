@@ -5,17 +5,27 @@ from itertools import combinations
 
 import numpy as np
 
+from diarist.audio import load_recording
+from diarist.audio.track import Track
+from diarist.detect.scene import Scene
+from diarist.workers import Job, Workers
 from diarist.features.spectrum import fbank
 from diarist.timeline import Diarization, Turn
 from diarist.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
 from training import augment
 from training.corpus import drop_pauses
 
+_WORKERS = Workers()
+
 
 @dataclass(frozen=True)
 class Conversation:
     samples: np.ndarray
     reference: Diarization
+
+    def scene(self):
+        track = Track(load_recording(self.samples, SAMPLE_RATE_HZ), {0: 1})
+        return Scene(track, Job(_WORKERS))
 
 
 def cut_turns(rng, samples, mean_seconds, total_seconds):
@@ -34,7 +44,17 @@ def cut_turns(rng, samples, mean_seconds, total_seconds):
     return turns
 
 
-def compose(rng, voices, corpus, *, name, setting, seconds_each=20, mean_turn_seconds=3):
+def compose(
+    rng,
+    voices,
+    corpus,
+    *,
+    name,
+    setting,
+    seconds_each=20,
+    mean_turn_seconds=3,
+    mean_pause_seconds=0.35,
+):
     """`setting` is "studio", "room" or "telephone"; `seconds_each` may be one a voice."""
     budgets = np.broadcast_to(seconds_each, len(voices))
     queues = [
@@ -47,7 +67,7 @@ def compose(rng, voices, corpus, *, name, setting, seconds_each=20, mean_turn_se
         if speaker is not None:
             left[speaker] *= 0.15
         speaker = rng.choice(len(voices), p=left / left.sum())
-        start = max(ends[speaker] + 0.6, max(ends) + rng.normal(0.35, 0.45))
+        start = max(ends[speaker] + 0.6, max(ends) + rng.normal(mean_pause_seconds, 0.45))
         speech = queues[speaker].pop(0)
         ends[speaker] = start + len(speech) / SAMPLE_RATE_HZ
         placed.append((speaker, Turn(start, ends[speaker], voices[speaker].name), speech))
@@ -58,7 +78,9 @@ def compose(rng, voices, corpus, *, name, setting, seconds_each=20, mean_turn_se
         for speaker, turn, speech in placed:
             if speaker == index:
                 level_db = -26 + rng.normal(0, 1.5)
-                track[seconds_to_samples(turn.start) :][: len(speech)] = augment.at_level(speech, level_db)
+                track[seconds_to_samples(turn.start) :][: len(speech)] = augment.at_level(
+                    speech, level_db
+                )
         if setting == "room":
             track = augment.reverberate(track, augment.room_response(rng, corpus.rooms))
         mix += track * np.float32(10 ** (rng.normal(0, 2) / 20))
@@ -79,16 +101,22 @@ def similar_pairs(voices):
 
     shapes = {voice.name: shape(voice) for voice in voices}
     pairs = [
-        (a, b) for a, b in combinations(voices, 2) if (a.gender, a.language) == (b.gender, b.language)
+        (a, b)
+        for a, b in combinations(voices, 2)
+        if (a.gender, a.language) == (b.gender, b.language)
     ]
-    return sorted(pairs, key=lambda pair: np.linalg.norm(shapes[pair[0].name] - shapes[pair[1].name]))
+    return sorted(
+        pairs, key=lambda pair: np.linalg.norm(shapes[pair[0].name] - shapes[pair[1].name])
+    )
 
 
 def similar_calls(corpus, count, seed):
     rng = np.random.default_rng(seed)
     for index, pair in enumerate(similar_pairs(corpus.voices)[:count]):
         seconds = rng.uniform(8, 22, size=2)
-        yield compose(rng, pair, corpus, name=f"pair{index}", setting="telephone", seconds_each=seconds)
+        yield compose(
+            rng, pair, corpus, name=f"pair{index}", setting="telephone", seconds_each=seconds
+        )
 
 
 def monologues(corpus, count, seed):
@@ -97,7 +125,9 @@ def monologues(corpus, count, seed):
     for index in range(count):
         voice = corpus.voices[index % len(corpus.voices)]
         setting = augment.pick(rng, ["telephone", "telephone", "studio", "room"])
-        alone = compose(rng, [voice], corpus, name=f"alone{index}", setting=setting, seconds_each=45)
+        alone = compose(
+            rng, [voice], corpus, name=f"alone{index}", setting=setting, seconds_each=45
+        )
         samples = alone.samples
         if rng.random() < 0.25:
             music = augment.excerpt(rng, augment.pick(rng, corpus.music), len(samples))

@@ -39,7 +39,9 @@ class Listening:
     def __post_init__(self) -> None:
         check_seconds(start=self.start)
         if self.end is not None and not self.start < self.end < math.inf:
-            raise OptionError(f"the end ({self.end:g} s) must be after the start ({self.start:g} s)")
+            raise OptionError(
+                f"the end ({self.end:g} s) must be after the start ({self.start:g} s)"
+            )
         if self.channels not in ("auto", "mix", "split"):
             raise OptionError(f"channels must be auto, mix or split, not {self.channels!r}")
 
@@ -56,7 +58,7 @@ class Settings(Listening):
     """At most this many speakers."""
     exclusive: bool = False
     """One speaker at a time, with no overlapping turns."""
-    min_pause: Seconds = 0.5
+    min_pause: Seconds = 0.6
     """Bridge a speaker's pauses that are shorter than this many seconds."""
     min_turn: Seconds = 0.1
     """Drop turns that are shorter than this many seconds."""
@@ -65,7 +67,9 @@ class Settings(Listening):
         super().__post_init__()
         check_seconds(min_pause=self.min_pause, min_turn=self.min_turn)
         for name in ("speakers", "min_speakers", "max_speakers"):
-            if (value := getattr(self, name)) is not None and value not in range(1, MAX_SPEAKERS + 1):
+            if (value := getattr(self, name)) is not None and value not in range(
+                1, MAX_SPEAKERS + 1
+            ):
                 raise OptionError(f"{name} must be from 1 to {MAX_SPEAKERS}, not {value}")
         if self.count.least > self.count.most:
             raise OptionError("speakers, min_speakers and max_speakers contradict each other")
@@ -73,7 +77,9 @@ class Settings(Listening):
     @property
     def count(self) -> Count:
         least = max(self.speakers or 0, self.min_speakers or 0)
-        return Count(int(least), int(min(self.speakers or MAX_SPEAKERS, self.max_speakers or MAX_SPEAKERS)))
+        return Count(
+            int(least), int(min(self.speakers or MAX_SPEAKERS, self.max_speakers or MAX_SPEAKERS))
+        )
 
 
 def check_seconds(**values: Seconds) -> None:

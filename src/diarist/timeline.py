@@ -28,7 +28,9 @@ def speaker_label(index: int) -> str:
 
 def check_span(start: Seconds, end: Seconds) -> None:
     if not 0 <= start <= end <= MAX_SECONDS:
-        raise OptionError(f"times must run forwards from 0 to {MAX_SECONDS:,} s, not {start:g} to {end:g}")
+        raise OptionError(
+            f"times must run forwards from 0 to {MAX_SECONDS:,} s, not {start:g} to {end:g}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,9 @@ class Turn:
     def __post_init__(self) -> None:
         check_span(self.start, self.end)
         if not isinstance(self.speaker, str) or not self.speaker.strip():
-            raise OptionError(f"a speaker's name must be text that is not blank, not {self.speaker!r}")
+            raise OptionError(
+                f"a speaker's name must be text that is not blank, not {self.speaker!r}"
+            )
 
     @property
     def duration(self) -> Seconds:
@@ -125,7 +129,9 @@ class Diarization:
             duration=round(max(duration or 0, last - start), 6),
             method=method,
             models=tuple(models),
-            _match_scores=tuple(sorted(i for i in (match_scores or {}).items() if i[0] in speakers)),
+            _match_scores=tuple(
+                sorted(i for i in (match_scores or {}).items() if i[0] in speakers)
+            ),
         )
 
     def replace(self, **changes: Any) -> Diarization:
@@ -257,7 +263,9 @@ class Diarization:
     @classmethod
     def from_pandas(cls, frame: pandas.DataFrame, *, name: str = "recording") -> Diarization:
         """Needs the columns `start`, `end` and `speaker`; `confidence` and `channel` may follow."""
-        if missing := [c for c in ("start", "end", "speaker") if c not in frame or frame[c].hasnans]:
+        if missing := [
+            c for c in ("start", "end", "speaker") if c not in frame or frame[c].hasnans
+        ]:
             raise OptionError(f"the frame needs a column {missing[0]!r} with no value missing")
         rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
         turns = (

@@ -39,7 +39,9 @@ class _Channels:
             frames -= frames.mean(axis=2, keepdims=True)
             self.products += samples @ samples.T
             powers.append(np.einsum("cfs,cfs->fc", frames, frames))
-        self.level_db: Floats = 10 * np.log10(np.maximum(moving_mean(np.concatenate(powers), 5), 1e-16))
+        self.level_db: Floats = 10 * np.log10(
+            np.maximum(moving_mean(np.concatenate(powers), 5), 1e-16)
+        )
         self.peak_db: Floats = _nth_largest(self.level_db, _MIN_SPEECH_FRAMES)
         # Dead air is no noise floor, and a floor far below the peak has no meaning.
         self.floor_db = np.maximum(np.percentile(self.level_db, 10, axis=0), self.peak_db - 50)
@@ -54,7 +56,9 @@ class _Channels:
     def separate(self, a: int, b: int, live: list[int]) -> bool:
         """Whether each has sound that the other hears only faintly, and little lies between."""
         relative = self.level_db - self.peak_db
-        leading = relative[:, [a, b]].max(axis=1) > np.maximum(relative[:, live].max(axis=1) - 3, -25)
+        leading = relative[:, [a, b]].max(axis=1) > np.maximum(
+            relative[:, live].max(axis=1) - 3, -25
+        )
         balance = (relative[:, a] - relative[:, b])[leading & self.sounding[:, [a, b]].any(axis=1)]
         if len(balance) < 2 * _MIN_SPEECH_FRAMES:
             return False
@@ -90,9 +94,13 @@ class _Channels:
         level, relative = self.level_db[:, own], self.level_db - self.peak_db
         leak_db = np.full(len(level), -np.inf)
         for other in others:
-            theirs = self.sounding[:, other] & (relative[:, other] > np.maximum(relative[:, own], -20))
+            theirs = self.sounding[:, other] & (
+                relative[:, other] > np.maximum(relative[:, own], -20)
+            )
             if theirs.any():
-                recent = maximum_filter1d(self.level_db[:, other], _ECHO_FRAMES, origin=_ECHO_FRAMES // 2 - 1)
+                recent = maximum_filter1d(
+                    self.level_db[:, other], _ECHO_FRAMES, origin=_ECHO_FRAMES // 2 - 1
+                )
                 coupling_db = np.percentile((level - recent)[theirs], 60)
                 leak_db = np.maximum(leak_db, recent + coupling_db)
         # A channel's own speech is never far below its peak and fainter than the leak at once.
@@ -119,6 +127,14 @@ def choose_tracks(recording: Recording, mode: ChannelMode) -> list[Track]:
         return [Track(recording, channels.weights(groups[0]))]
     tracks = []
     for group in groups:
-        others = [g[0] for g in groups if g != group and channels.separate(group[0], g[0], channels.live())]
-        tracks.append(Track(recording, channels.weights(group), group[0] + 1, channels.bleed(group[0], others)))
+        others = [
+            g[0]
+            for g in groups
+            if g != group and channels.separate(group[0], g[0], channels.live())
+        ]
+        tracks.append(
+            Track(
+                recording, channels.weights(group), group[0] + 1, channels.bleed(group[0], others)
+            )
+        )
     return tracks

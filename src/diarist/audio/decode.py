@@ -139,7 +139,9 @@ def decode(
         if min(stated, end or stated) - start > MAX_HOURS * 3600:
             raise too_long()
         decoders = {
-            s.index: _StreamDecoder(s, rate_hz, big_endian=structure.big_endian, at_once=not seekable)
+            s.index: _StreamDecoder(
+                s, rate_hz, big_endian=structure.big_endian, at_once=not seekable
+            )
             for s in streams
         }
         origin = (container.start_time or 0) / av.time_base
@@ -160,13 +162,17 @@ def decode(
             yield from decoder.flush()
         reached = max(reached, *(decoder.seconds for decoder in decoders.values()))
         if reached < stated - _SHORTFALL_SECONDS:
-            raise AudioError(f"the file is truncated: only {reached:.1f} of its {stated:.1f} s are there")
+            raise AudioError(
+                f"the file is truncated: only {reached:.1f} of its {stated:.1f} s are there"
+            )
         if (skipped := max(decoder.skipped_seconds for decoder in decoders.values())) > 1:
             logger.warning("%s: %.1f s have no audio stored, and count as silence", name, skipped)
 
 
 def too_long() -> AudioError:
-    return AudioError(f"longer than the limit of {MAX_HOURS} hours; pick a part with --start and --end")
+    return AudioError(
+        f"longer than the limit of {MAX_HOURS} hours; pick a part with --start and --end"
+    )
 
 
 def _stated_seconds(container: InputContainer) -> Seconds:
@@ -175,7 +181,9 @@ def _stated_seconds(container: InputContainer) -> Seconds:
     # An MP3 states its length in the same tag that gives the encoder's delay.
     if name not in _STATE_THEIR_LENGTH and not (name == "mp3" and container.start_time):
         return 0
-    lengths = [s.duration * s.time_base for s in container.streams.audio if s.duration and s.time_base]
+    lengths = [
+        s.duration * s.time_base for s in container.streams.audio if s.duration and s.time_base
+    ]
     if lengths:
         return float(max(lengths))
     if name == "matroska" and container.duration:  # it counts from zero, not from the first packet

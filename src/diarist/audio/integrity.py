@@ -80,7 +80,9 @@ def _wav_unfinished(file: BinaryIO, size: int, big_endian: bool) -> bool:
     return not any(_ends_or_chunk(file, position + length + pad, size, order) for pad in (0, 1))
 
 
-def _ends_or_chunk(file: BinaryIO, position: int, size: int, order: Literal["big", "little"]) -> bool:
+def _ends_or_chunk(
+    file: BinaryIO, position: int, size: int, order: Literal["big", "little"]
+) -> bool:
     """Whether what follows the declared audio is anything but more audio."""
     header = _read_at(file, position, 8)
     if len(header) < 8 or header[:3] in (b"ID3", b"TAG"):

@@ -109,7 +109,9 @@ def seekable_file(source: str | os.PathLike[str] | BinaryIO) -> Iterator[BinaryI
                 raise AudioError("a URL is not fetched; download the file first")
             source = stack.enter_context(Path(source).open("rb"))
         elif not hasattr(source, "read") or not isinstance(source.read(0), bytes):
-            raise OptionError("audio must be a path, a file opened in binary mode, or a NumPy array")
+            raise OptionError(
+                "audio must be a path, a file opened in binary mode, or a NumPy array"
+            )
         if hasattr(source, "seekable") and source.seekable():
             yield source
         else:
@@ -151,7 +153,9 @@ def as_floats(samples: NDArray[Any]) -> Floats:
 
 def _array_blocks(samples: NDArray[Any], rate_hz: int | None) -> Iterator[Block]:
     if rate_hz not in _RATES_HZ:
-        raise OptionError("an array needs its sample_rate, a whole number of hertz from 1,000 to 768,000")
+        raise OptionError(
+            "an array needs its sample_rate, a whole number of hertz from 1,000 to 768,000"
+        )
     if samples.ndim not in (1, 2) or (samples.ndim == 2 and min(samples.shape) > MAX_CHANNELS):
         raise AudioError(f"an array of shape {samples.shape} is not samples by channels")
     samples = np.atleast_2d(samples)

@@ -11,6 +11,8 @@ import numpy as np
 from diarist.audio.recording import Recording
 from diarist.units import FRAME_SAMPLES, Floats, Mask
 
+_GATE_GAIN = 0.03
+
 
 @dataclass(frozen=True)
 class Track:
@@ -29,11 +31,22 @@ class Track:
     def read(self, start: int, stop: int) -> Floats:
         """Exactly `stop - start` samples, with zeros beyond either end."""
         channels = self.recording.channels
-        first, *others = (channels[i].read(start, stop) * np.float32(w) for i, w in self.weights.items())
+        first, *others = (
+            channels[i].read(start, stop) * np.float32(w) for i, w in self.weights.items()
+        )
         return sum(others, first)
 
     def read_frames(self, first: int, stop: int) -> Floats:
         return self.read(first * FRAME_SAMPLES, stop * FRAME_SAMPLES)
+
+    def read_gated(self, first: int, stop: int) -> Floats:
+        """As `read_frames`, with the muted frames turned far down."""
+        samples = self.read_frames(first, stop)
+        if self.muted is None:
+            return samples
+        gains = np.where(self.muted[first:stop], _GATE_GAIN, 1)
+        centres = (np.arange(len(gains)) + 0.5) * FRAME_SAMPLES
+        return samples * np.interp(np.arange(len(samples)), centres, gains).astype(np.float32)
 
     def blocks(self, frames_each: int) -> list[range]:
         """All the frames, in stretches of at most `frames_each`."""

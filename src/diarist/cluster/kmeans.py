@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from diarist.units import Floats, Ints
 
@@ -15,12 +16,23 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
     return distances
 
 
+def membership(groups: Ints, count: int) -> csr_array:
+    """[group, item], with a 1 for each item whose group is not negative."""
+    items = np.flatnonzero(groups >= 0)
+    return csr_array(
+        (np.ones(len(items), np.float32), (groups[items], items)), (count, len(groups))
+    )
+
+
 def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
     """The sum of the rows in each group, as [group, column]."""
-    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
+    sums: Floats = membership(groups, count) @ values
+    return sums
 
 
-def kmeans(points: Floats, count: int, weights: Floats | None = None, *, tries: int = 8) -> tuple[Ints, Floats]:
+def kmeans(
+    points: Floats, count: int, weights: Floats | None = None, *, tries: int = 8
+) -> tuple[Ints, Floats]:
     """Labels and centres: the best of several seeded k-means++ starts."""
     rng = np.random.default_rng(0)
     mass = np.ones(len(points)) if weights is None else weights.astype(float)

@@ -13,6 +13,7 @@ from diarist.units import SAMPLE_RATE_HZ, Floats
 from diarist.workers import Job
 
 _BLOCK_ROWS = 3000
+_TINY = np.float32(1e-20)
 
 
 @cache
@@ -22,6 +23,13 @@ def dct_basis(bands: int, first: int, count: int) -> Floats:
     basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, order))
     scaled: Floats = basis * np.sqrt(np.where(order, 2, 1) / bands)
     return scaled.astype(np.float32)
+
+
+def log_cepstra(energies: Floats, count: int) -> Floats:
+    # A floor tied to the row keeps empty bands from swamping its shape, at any gain.
+    floor = np.float32(1e-7) * energies.sum(axis=1, keepdims=True) + _TINY
+    cepstra: Floats = np.log(energies + floor) @ dct_basis(energies.shape[1], 1, count)
+    return cepstra
 
 
 @dataclass(frozen=True)
@@ -49,10 +57,10 @@ class Mfcc:
             low_hz=self.low_hz,
             high_hz=self.high_hz,
         )
-        total = energies.sum(axis=1, keepdims=True) + np.float32(1e-20)
-        # A floor tied to the frame keeps empty bands from swamping the shape, at any gain.
-        cepstra = np.log(energies + np.float32(1e-7) * total) @ dct_basis(self.bands, 1, self.count)
-        return np.hstack([cepstra, np.log(total)]) if self.with_energy else cepstra
+        cepstra = log_cepstra(energies, self.count)
+        if self.with_energy:
+            return np.hstack([cepstra, np.log(energies.sum(axis=1, keepdims=True) + _TINY)])
+        return cepstra
 
     def of_track(self, track: Track, job: Job) -> Floats:
         """Row i is centred on the i-th hop. There are enough rows to cover every frame."""

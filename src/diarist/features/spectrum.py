@@ -72,3 +72,22 @@ def mel_energies(
 def fbank(samples: Floats, *, floor: float = KALDI_FLOOR) -> Floats:
     """Kaldi's 80 log mel energies on 25 ms frames every 10 ms, without dither."""
     return np.log(np.maximum(mel_energies(samples), np.float32(floor)))
+
+
+@cache
+def band_centres_hz() -> Floats:
+    filters = mel_filters(FBANK_BANDS, 512, 20, SAMPLE_RATE_HZ / 2)
+    centres: Floats = np.fft.rfftfreq(512, 1 / SAMPLE_RATE_HZ) @ filters / filters.sum(axis=0)
+    return centres.astype(np.float32)
+
+
+def emphasis_gains(cycles_per_sample: Floats) -> Floats:
+    """What pre-emphasis multiplies the power at each frequency by."""
+    gains: Floats = abs(1 - PRE_EMPHASIS * np.exp(2j * np.pi * cycles_per_sample)) ** 2
+    return gains.astype(np.float32)
+
+
+def undo_emphasis(log_mel: Floats) -> Floats:
+    """The power that the sound itself has in each band of `fbank`."""
+    power: Floats = np.exp(log_mel) / emphasis_gains(band_centres_hz() / SAMPLE_RATE_HZ)
+    return power

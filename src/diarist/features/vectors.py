@@ -28,7 +28,9 @@ def long_runs(mask: Mask, min_length: int) -> Mask:
 def fill_gaps(mask: Mask, min_gap: int) -> Mask:
     """The mask with its inner gaps shorter than `min_gap` filled."""
     outside = np.ones(min_gap + 1, bool)
-    return ~long_runs(np.concatenate([outside, ~mask, outside]), min_gap)[len(outside) : -len(outside)]
+    return ~long_runs(np.concatenate([outside, ~mask, outside]), min_gap)[
+        len(outside) : -len(outside)
+    ]
 
 
 def moving_mean(values: Floats, width: int) -> Floats:
@@ -37,3 +39,9 @@ def moving_mean(values: Floats, width: int) -> Floats:
 
     smooth: Floats = uniform_filter1d(values, width, axis=0, mode="nearest")
     return smooth
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return shares

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from diarist.errors import FormatError, OptionError
 from diarist.files import PathLike, read_text, write_bytes
-from diarist.formats import json_result, rttm, table
+from diarist.formats import audacity, elan, json_result, pyannote_json, rttm, stm, table, textgrid
 from diarist.formats.fields import naming
 from diarist.timeline import Diarization
 
@@ -25,8 +25,14 @@ class Format:
 
 FORMATS = {
     "rttm": Format(".rttm", rttm.read, write_many=rttm.write),
-    "json": Format(".json", json_result.read, json_result.write),
+    "json": Format(".json", pyannote_json.read_either, json_result.write),
     "csv": Format(".csv", table.read, write_many=table.write_csv),
+    "tsv": Format(".tsv", table.read, write_many=table.write_tsv),
+    "textgrid": Format(".TextGrid", textgrid.read, textgrid.write),
+    "elan": Format(".eaf", elan.read, elan.write),
+    "audacity": Format(".txt", audacity.read, audacity.write),
+    "pyannote": Format(".json", pyannote_json.read_either, pyannote_json.write),
+    "stm": Format(".stm", stm.read),
 }
 WRITABLE = {name: f.suffix for name, f in FORMATS.items() if f.write or f.write_many}
 
@@ -38,16 +44,24 @@ def format_of(path: Path) -> str | None:
 
 def choose_format(path: Path | None, requested: str | None, suffixes: dict[str, str]) -> str:
     """The format asked for, or else the one that the suffix names, or else the first."""
-    fitting = [name for name, suffix in suffixes.items() if not path or suffix.lower() == path.suffix.lower()]
+    fitting = [
+        name
+        for name, suffix in suffixes.items()
+        if not path or suffix.lower() == path.suffix.lower()
+    ]
     choices = ", ".join(suffixes)
     if requested is None:
         if not fitting:
-            raise OptionError(f"{path}: the suffix names no format; give --format as one of {choices}")
+            raise OptionError(
+                f"{path}: the suffix names no format; give --format as one of {choices}"
+            )
         return fitting[0]
     if requested.lower() not in suffixes:
         raise OptionError(f"{requested!r} is not a format; choose from {choices}")
     if path and fitting and requested.lower() not in fitting and path.suffix != ".txt":
-        raise OptionError(f"{path}: the suffix says {fitting[0]}, but the format asked for is {requested}")
+        raise OptionError(
+            f"{path}: the suffix says {fitting[0]}, but the format asked for is {requested}"
+        )
     return requested.lower()
 
 
@@ -79,7 +93,9 @@ def dumps(results: Sequence[Diarization], name: str) -> str:
     if format.write_many:
         return format.write_many(results)
     if len(results) != 1 or not format.write:
-        raise OptionError(f"one {name} file cannot hold {len(results)} recordings; write to a FOLDER/")
+        raise OptionError(
+            f"one {name} file cannot hold {len(results)} recordings; write to a FOLDER/"
+        )
     return format.write(results[0])
 
 

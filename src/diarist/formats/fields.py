@@ -15,7 +15,9 @@ from diarist.units import Seconds
 Row = TypeVar("Row")
 Parsed = TypeVar("Parsed")
 
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?) ?s?", re.ASCII)
+_TIME = re.compile(
+    r"(?:(?:(\d+):)?(\d+):)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?) ?s?", re.ASCII
+)
 _GROUPED = re.compile(r"\d{1,3}([.,' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 
 
@@ -29,7 +31,9 @@ def parse_time(text: str) -> Seconds:
         text = text.replace(grouped[1], "")
     if not (match := _TIME.fullmatch(text[:40])) or len(text) > 40:
         raise ValueError(f"{text[:40]!r} is not a time in seconds, mm:ss or h:mm:ss")
-    seconds = int(match[1] or 0) * 3600 + int(match[2] or 0) * 60 + float(match[3].replace(",", "."))
+    seconds = (
+        int(match[1] or 0) * 3600 + int(match[2] or 0) * 60 + float(match[3].replace(",", "."))
+    )
     if not 0 <= seconds <= MAX_SECONDS:
         raise ValueError(f"the time {text} is not between 0 and {MAX_SECONDS:,} s")
     return abs(round(seconds, 9))

@@ -11,7 +11,7 @@ from diarist.timeline import MAX_SECONDS, Diarization, Event, Turn
 
 VERSION = 1
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_document(result: Diarization) -> dict[str, Any]:
@@ -69,7 +69,9 @@ def member(record: Any, key: str, *kinds: type, required: bool = True) -> Any:
     if value is None and not required:
         return None
     if type(value) not in kinds or (type(value) in (int, float) and not abs(value) <= MAX_SECONDS):
-        raise ValueError(f'"{key}" is missing' if value is None else f'"{key}" has an unusable value')
+        raise ValueError(
+            f'"{key}" is missing' if value is None else f'"{key}" has an unusable value'
+        )
     if isinstance(value, str):
         value.encode()  # JSON can spell half a surrogate pair, which no output could hold
     return value
@@ -79,8 +81,7 @@ def read_span(record: Any) -> tuple[float, float]:
     return member(record, "start", int, float), member(record, "end", int, float)
 
 
-def read(text: str, name: str) -> list[Diarization]:
-    document = parse_json(text)
+def from_document(document: Any, name: str) -> Diarization:
     if not isinstance(document, dict) or "turns" not in document:
         raise FormatError("this JSON holds no turns")
     if (version := member(document, "version", int)) > VERSION:
@@ -90,7 +91,7 @@ def read(text: str, name: str) -> list[Diarization]:
         return member(document, key, *kinds, required=False)
 
     scores = optional("match_scores", dict) or {}
-    result = Diarization(
+    return Diarization(
         parse_each(enumerate(member(document, "turns", list), 1), _read_turn, "turn"),
         parse_each(enumerate(optional("events", list) or [], 1), _read_event, "event"),
         name=optional("name", str) or name,
@@ -100,7 +101,6 @@ def read(text: str, name: str) -> list[Diarization]:
         models=map(str, optional("models", list) or []),
         match_scores={speaker: member(scores, speaker, int, float) for speaker in scores},
     )
-    return [result]
 
 
 def _read_turn(record: Any) -> Turn:

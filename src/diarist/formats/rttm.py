@@ -32,7 +32,9 @@ def write(results: Sequence[Diarization]) -> str:
         for turn in result:
             start = round(turn.start, 3)
             times = f"{start:.3f} {round(turn.end, 3) - start:.3f}"
-            lines.append(f"SPEAKER {ids[result.name]} 1 {times} <NA> <NA> {names[turn.speaker]} <NA> <NA>\n")
+            lines.append(
+                f"SPEAKER {ids[result.name]} 1 {times} <NA> <NA> {names[turn.speaker]} <NA> <NA>\n"
+            )
     return "".join(lines)
 
 

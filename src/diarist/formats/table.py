@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Literal
 
 from diarist.errors import FormatError
 from diarist.formats.fields import by_recording, parse_each, parse_time
@@ -55,11 +56,11 @@ def write_tsv(results: Sequence[Diarization]) -> str:
 class Table:
     """The rows below the first line that names a start, an end and the `needed` column."""
 
-    def __init__(self, text: str, needed: str) -> None:
+    def __init__(self, text: str, needed: str, quoting: Literal[0, 3] = csv.QUOTE_MINIMAL) -> None:
         self.in_milliseconds: set[str] = set()
         self._decimal_marks: set[str] = set()
         for delimiter in ",;\t|":
-            self._rows = _numbered_rows(text, delimiter)
+            self._rows = _numbered_rows(text, delimiter, quoting)
             for _, self._header in islice(self._rows, _MAX_TITLE_ROWS):
                 self._columns = self._find_columns()
                 found = self._columns.keys()
@@ -70,9 +71,14 @@ class Table:
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         for number, row in self._rows:
             if any(cell.strip() for cell in row[len(self._header) :]):
-                raise FormatError(f"line {number}: more cells than the header has; is a comma unquoted?")
+                raise FormatError(
+                    f"line {number}: more cells than the header has; is a comma unquoted?"
+                )
             if row != self._header:
-                yield number, {name: row[i] if i < len(row) else "" for name, i in self._columns.items()}
+                yield (
+                    number,
+                    {name: row[i] if i < len(row) else "" for name, i in self._columns.items()},
+                )
 
     def _find_columns(self) -> dict[str, int]:
         titles = [re.sub(r"[^a-z]", "", cell.lower()) for cell in self._header]
@@ -89,7 +95,9 @@ class Table:
 
     def span(self, row: dict[str, str]) -> tuple[float, float]:
         start = self._time(row, "start")
-        return start, self._time(row, "end") if "end" in row else round(start + self._time(row, "duration"), 9)
+        return start, self._time(row, "end") if "end" in row else round(
+            start + self._time(row, "duration"), 9
+        )
 
     def _time(self, row: dict[str, str], column: str) -> float:
         text = row[column]
@@ -103,8 +111,12 @@ class Table:
         return parse_time(text)
 
 
-def _numbered_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _numbered_rows(
+    text: str, delimiter: str, quoting: Literal[0, 3]
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, quoting=quoting, skipinitialspace=True
+    )
     try:
         for row in reader:
             if any(cell.strip() for cell in row):

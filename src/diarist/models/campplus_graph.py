@@ -36,7 +36,12 @@ class _Builder(IntegerGraph):
         weights, bias = self._next_convolution()
         by_frequency = weights.reshape(len(weights), 32, -1, *weights.shape[2:]).swapaxes(1, 2)
         x = self.convolve(
-            x, by_frequency.reshape(weights.shape), bias, strides=(2, 1), zero=_CENTRED, by_channel=True
+            x,
+            by_frequency.reshape(weights.shape),
+            bias,
+            strides=(2, 1),
+            zero=_CENTRED,
+            by_channel=True,
         )
         x = replace(x, name=self.op("Max", x.name, np.uint8(_CENTRED)))
         for index, (layers, dilation) in enumerate(_DENSE_BLOCKS):
@@ -89,11 +94,15 @@ class _Builder(IntegerGraph):
         weights, bias = self._next_convolution()
         bias = bias + weights[:, :, 0, 0] @ (alive * shift).astype(np.float32)
         weights = weights * (alive * gain).astype(np.float32)[:, None, None]
-        return self.convolve(replace(x, name=name, probe=probe), weights, bias, relu=relu, by_channel=True)
+        return self.convolve(
+            replace(x, name=name, probe=probe), weights, bias, relu=relu, by_channel=True
+        )
 
     def _dense_layer(self, x: Bytes, dilation: int) -> Bytes:
         hidden = self._normalise_and_mix(x, relu=True)
-        local = self.convolve(hidden, *self._next_convolution(), dilation=dilation, relu=False, by_channel=True)
+        local = self.convolve(
+            hidden, *self._next_convolution(), dilation=dilation, relu=False, by_channel=True
+        )
         gate, gate_probe = self._context_gate(hidden)
         gated = self.op("Mul", self.dequantise(local), gate)
         new = self.quantise(gated, local.probe * gate_probe, by_channel=True)
@@ -110,7 +119,9 @@ class _Builder(IntegerGraph):
         mean_probe = hidden.probe.mean(axis=1, keepdims=True)
         # The mean keeps two more bits than its terms: it lies well below their peak.
         operands = (hidden.name, np.float32(4), np.uint8(0), np.float32(1), np.uint8(0))
-        name = self.op("QLinearGlobalAveragePool", *operands, domain=RUNTIME_DOMAIN, channels_last=1)
+        name = self.op(
+            "QLinearGlobalAveragePool", *operands, domain=RUNTIME_DOMAIN, channels_last=1
+        )
         name = self.dequantise(Bytes(name, hidden.steps / 4, 0, mean_probe))
         name = self.op("Relu", self.affine(name, squeeze, squeeze_bias))
         name = self.op("Sigmoid", self.affine(name, excite, excite_bias))

@@ -67,7 +67,9 @@ class IntegerGraph(Graph):
         patches = sliding_window_view(padded, (2 * pads[0] + 1, weights.shape[3]), axis=(1, 2))
         patches = patches[:, :: strides[0], :: strides[1], :, ::dilation]
         probe = np.stack([np.tensordot(p, weights, ([2, 3, 4], [1, 2, 3])) for p in patches]) + bias
-        result = self.calibrated(np.maximum(probe, 0) if relu else probe, zero, by_channel=by_channel)
+        result = self.calibrated(
+            np.maximum(probe, 0) if relu else probe, zero, by_channel=by_channel
+        )
 
         integers, steps = round_weights(weights * x.steps[:, None, None], axes=(1, 2, 3))
         # Rounding the weights shifts each output's mean; the bias takes that back.

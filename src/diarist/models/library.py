@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from pathlib import Path
+from typing import NamedTuple
 
 from diarist.errors import ModelUnavailableError, OptionError
 from diarist.files import PathLike
@@ -15,6 +16,14 @@ from diarist.models.segmentation import Segmentation
 logger = logging.getLogger(__name__)
 
 BUILTIN = "builtin"
+
+
+class Voice(NamedTuple):
+    name: str
+    identity: str
+    """Differs between any two models."""
+    network: EmbeddingNetwork | None
+    """None for the built-in model, which always runs."""
 
 
 class Library:
@@ -28,33 +37,53 @@ class Library:
         elif self._choice is not None:
             self._file = Path(self._choice)
             if not self._file.is_file():
-                raise OptionError(f"{self._choice}: the voice model must be campplus, builtin or an ONNX file")
-        self._lock = threading.RLock()
-        self._segmentation: Segmentation | None = None
-        self._voice: tuple[str, EmbeddingNetwork | None] | None = None
+                raise OptionError(
+                    f"{self._choice}: the voice model must be campplus, builtin or an ONNX file"
+                )
+        self._lock = threading.Lock()
+        self._segmentation: tuple[Segmentation | None] | None = None
+        self._voice: Voice | None = None
 
-    def segmentation(self) -> Segmentation:
+    def load(self, *, segmentation: bool = True) -> tuple[str, ...]:
+        """Name the models in use, after one line about any that built-in parts stand in for."""
+        missing: list[ModelUnavailableError] = []
+        stand_ins = []
         with self._lock:
-            if self._segmentation is None:
-                self._segmentation = Segmentation(hub.obtain(hub.SEGMENTATION, insist=True))
-            return self._segmentation
-
-    def voice(self) -> tuple[str, EmbeddingNetwork | None]:
-        """The voice model's name, and its network unless it is the built-in one."""
-        with self._lock:
+            if segmentation and self._segmentation is None:
+                try:
+                    self._segmentation = (Segmentation(hub.obtain(hub.SEGMENTATION, insist=False)),)
+                except ModelUnavailableError as error:
+                    self._segmentation = (None,)
+                    missing.append(error)
+                    stand_ins.append("speech detector")
             if self._voice is None:
-                self._voice = self._load_voice()
-            return self._voice
+                try:
+                    self._voice = self._load_voice()
+                except ModelUnavailableError as error:
+                    if self._choice:
+                        raise
+                    self._voice = Voice(BUILTIN, BUILTIN, None)
+                    missing.append(error)
+                    stand_ins.append("voice model")
+        if missing:
+            logger.warning("using the built-in %s: %s", " and ".join(stand_ins), missing[0])
+        found = [hub.SEGMENTATION.name] if segmentation and self._segmentation != (None,) else []
+        return (*found, self._voice.name)
 
-    def _load_voice(self) -> tuple[str, EmbeddingNetwork | None]:
-        if self._file:
-            return self._file.name, EmbeddingNetwork(hub.ModelFile.read(self._file))
+    def segmentation(self) -> Segmentation | None:
+        self.load()
+        return self._segmentation[0] if self._segmentation else None
+
+    def voice(self) -> Voice:
+        self.load(segmentation=False)
+        assert self._voice is not None
+        return self._voice
+
+    def _load_voice(self) -> Voice:
         if self._choice == BUILTIN:
-            return BUILTIN, None
-        try:
-            return hub.CAMPPLUS.name, EmbeddingNetwork(hub.obtain(hub.CAMPPLUS, insist=bool(self._choice)))
-        except ModelUnavailableError as error:
-            if self._choice:
-                raise
-            logger.warning("using the built-in voice model: %s", error)
-            return BUILTIN, None
+            return Voice(BUILTIN, BUILTIN, None)
+        if self._file:
+            name, model = self._file.name, hub.ModelFile.read(self._file)
+        else:
+            name, model = hub.CAMPPLUS.name, hub.obtain(hub.CAMPPLUS, insist=bool(self._choice))
+        return Voice(name, model.sha256, EmbeddingNetwork(model))

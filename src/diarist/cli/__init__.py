@@ -1,0 +1,80 @@
+"""The `diarist` command: one module a subcommand, each imported only when it runs."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from diarist import __version__
+from diarist.cli.console import report
+from diarist.errors import DiaristError, OptionError
+
+COMMANDS = {
+    "diarize": "Find who spoke when.",
+    "events": "Find music, key presses and dead air.",
+    "score": "Compare results with references.",
+    "models": "List, download and verify the models.",
+}
+FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def build_app() -> App:
+    app = App(
+        name="diarist",
+        help="Who spoke when in meetings, calls and broadcasts.\n\n"
+        "Example: `diarist diarize meeting.m4a -o meeting.rttm`",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"diarist.cli.{name}:command", name=name, help=summary, sort_key=order)
+    app.register_install_completion_command()
+    return app
+
+
+class _OneLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        report(record.getMessage())
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status."""
+    logger, handler = logging.getLogger("diarist"), _OneLine()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    try:
+        command, bound, _ = build_app().parse_args(
+            arguments, print_error=False, exit_on_error=False
+        )
+        return int(command(*bound.args, **bound.kwargs) or 0)
+    except (CycloptsError, OptionError) as error:
+        report(str(error))
+        return BAD_USAGE
+    except DiaristError as error:
+        report(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        report(f"{error.filename or 'error'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        report("interrupted")
+        return INTERRUPTED
+    finally:
+        logger.removeHandler(handler)
+    return FAILED
+
+
+def main() -> None:
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # so that it too leaves no partial file
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:  # do not wait for a worker that is blocked on its input
+        os._exit(status)
+    sys.exit(status)

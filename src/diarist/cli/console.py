@@ -1,0 +1,49 @@
+"""The standard streams: messages, results and tables."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from diarist.errors import OutputError
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing in it that a terminal would obey."""
+    return _CONTROL.sub(" ", text)
+
+
+def report(message: str) -> None:
+    print(f"diarist: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def emit(text: str) -> None:
+    """Standard output is UTF-8 whatever the locale, as a file would be."""
+    try:
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit would try again
+        raise OutputError(f"standard output: cannot write: {error.strerror}") from error
+
+
+def emit_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
+) -> None:
+    """Aligned columns: text to the left, then numbers to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = (
+        "  ".join(
+            cell.ljust(width) if index < text_columns else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in cells
+    )
+    emit("".join(f"{line.rstrip()}\n" for line in lines))

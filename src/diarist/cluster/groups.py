@@ -1,0 +1,81 @@
+"""How alike two groups of embeddings are, against how alike each group is to itself.
+
+A short or noisy piece is less like everything, its own speaker included. Dividing the mean
+cosine between two groups by the mean cosines within them takes that out: one voice then gives
+nearly 1 in any recording.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from diarist.cluster.kmeans import group_sums
+from diarist.units import Floats, Ints
+
+_USUAL_COHERENCE = 0.6
+_PRIOR_PAIRS = 4
+
+
+def reliability(seconds: Floats) -> Floats:
+    """How much of a piece's embedding is the voice; 1 for a piece of 1.5 s."""
+    return seconds / (seconds + 0.8) * (2.3 / 1.5)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Additive statistics, one row a group."""
+
+    rows: Floats
+    """The total weight, the total of squared weights, then the weighted sum of embeddings."""
+
+    @classmethod
+    def of_each(cls, embeddings: Floats, weights: Floats) -> Groups:
+        return cls(
+            np.column_stack([weights, weights**2, embeddings * np.sqrt(weights)[:, None]]).astype(
+                np.float32
+            )
+        )
+
+    def merged(self, labels: Ints, count: int | None = None) -> Groups:
+        """Rows with a negative label are left out."""
+        return Groups(group_sums(self.rows, labels, labels.max() + 1 if count is None else count))
+
+    @property
+    def weights(self) -> Floats:
+        return self.rows[:, 0]
+
+    @property
+    def sums(self) -> Floats:
+        return self.rows[:, 2:]
+
+    @cached_property
+    def coherence(self) -> Floats:
+        """The mean cosine within each group; a small group borrows that of the others."""
+        agreement = np.einsum("ij,ij->i", self.sums, self.sums) - self.weights
+        pairs = self.weights**2 - self.rows[:, 1]
+        trust = min(pairs.sum(), 20)
+        usual = (agreement.sum() / max(pairs.sum(), 1e-3) * trust + 5 * _USUAL_COHERENCE) / (
+            trust + 5
+        )
+        found: Floats = np.maximum((agreement + _PRIOR_PAIRS * usual) / (pairs + _PRIOR_PAIRS), 0.1)
+        return found
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Their products are the similarities."""
+        return self.sums / (np.maximum(self.weights, 1e-6) * np.sqrt(self.coherence))[:, None]
+
+    def similarity(self, other: Groups) -> Floats:
+        return self.centres @ other.centres.T
+
+    def fit_of(self, pieces: Groups, labels: Ints) -> Floats:
+        """[piece, group]: how well each piece fits each group, without counting itself."""
+        fit = pieces.sums @ self.centres.T
+        members = np.flatnonzero(labels >= 0)
+        own, weights = labels[members], pieces.weights[members]
+        whole = fit[members, own] * self.weights[own] - weights / np.sqrt(self.coherence[own])
+        fit[members, own] = whole / np.maximum(self.weights[own] - weights, 1e-3)
+        return fit

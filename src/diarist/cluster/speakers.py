@@ -1,0 +1,122 @@
+"""How many people there are, and whose each piece of speech is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from diarist.cluster.agglomerative import UNASSIGNED, agglomerate, compact
+from diarist.cluster.groups import Groups
+from diarist.cluster.kmeans import membership
+from diarist.settings import Count
+from diarist.units import Floats, Ints, Mask
+
+_MAX_FIRST_GROUPS = 800
+_BREVITY_SECONDS = 0.8  # over a group's length, this is how much less alike it may be
+_SPEAKER_SECONDS = 2
+_USUAL_DISAGREEMENT = 0.15
+_CONTINUITY_WEIGHT = 0.05
+_SURE_GAIN = 0.12
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The similarity below which two long groups are two people, and what raises it."""
+
+    threshold: float
+    narrowband: float
+    """The telephone band makes everybody more alike."""
+    last_pair: float
+    """Most recordings hold at least two people."""
+    disagreement: float
+    """The weight of the segmentation's opinion."""
+
+
+@dataclass(frozen=True)
+class View:
+    """The pieces as one voice model sees them, and its say in each kind of decision."""
+
+    pieces: Groups
+    joining_share: float
+    moving_share: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    views: list[View]
+    seconds: Floats
+    runs_on: Mask
+    """Whether each piece follows the one before without a pause."""
+    local_speakers: tuple[csr_array, csr_array]
+    """Each piece's share in each window's local speakers, and in each window."""
+    narrowband: bool
+
+
+def cluster_speakers(
+    first_groups: Ints, evidence: Evidence, calibration: Calibration, count: Count
+) -> Ints:
+    """A speaker for every piece, starting from groups that are small enough to be pure."""
+    labels = _starting_point(first_groups, evidence.seconds, count)
+    labels = agglomerate(
+        labels,
+        lambda current: _join_gains(current, evidence, calibration),
+        count,
+        sure_gain=_SURE_GAIN,
+        refine=lambda current: _move_pieces(_move_pieces(current, evidence), evidence),
+    )
+    return np.where(labels < 0, _best_groups(labels, evidence), labels)
+
+
+def _starting_point(labels: Ints, seconds: Floats, count: Count) -> Ints:
+    if labels.max() + 1 < count.least:
+        return (
+            np.arange(len(labels))
+            if len(labels) <= _MAX_FIRST_GROUPS
+            else np.arange(len(labels)) * _MAX_FIRST_GROUPS // len(labels)
+        )
+    largest = np.argsort(-(membership(labels, labels.max() + 1) @ seconds))[:_MAX_FIRST_GROUPS]
+    return compact(np.where(np.isin(labels, largest), labels, UNASSIGNED))
+
+
+def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> Floats:
+    member = membership(labels, labels.max() + 1)
+    seconds = member @ evidence.seconds
+    shorter = np.minimum.outer(seconds, seconds)
+    gains: Floats = _BREVITY_SECONDS / np.maximum(shorter, 0.6) - calibration.threshold
+    gains -= calibration.narrowband * evidence.narrowband
+    gains -= calibration.last_pair * (np.sum(seconds > _SPEAKER_SECONDS) <= 2)
+    for view in evidence.views:
+        groups = view.pieces.merged(labels)
+        gains += view.joining_share * groups.similarity(groups)
+
+    # How often the segmentation, hearing both in one window, took them for two. It also reacts to
+    # a change of microphone, so with much speech the embeddings are left to decide.
+    agreed, met = (
+        (shares @ shares.T).toarray() for shares in (member @ s for s in evidence.local_speakers)
+    )
+    disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
+    gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
+
+    # Two halves of one voice follow each other mid-sentence as often as chance has it.
+    after = np.flatnonzero(evidence.runs_on)
+    follows = (member[:, after - 1] @ member[:, after].T).toarray()
+    across, within, sizes = follows + follows.T, follows.diagonal(), member.sum(axis=1)
+    by_chance = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes) ** 2
+    expected = by_chance * (across + np.add.outer(within, within))
+    gains += _CONTINUITY_WEIGHT * (np.minimum((across + 0.5) / (expected + 1), 1) - 0.5)
+    return gains
+
+
+def _best_groups(labels: Ints, evidence: Evidence) -> Ints:
+    fits = [
+        v.moving_share * v.pieces.merged(labels).fit_of(v.pieces, labels) for v in evidence.views
+    ]
+    best: Ints = sum(fits[1:], fits[0]).argmax(axis=1)
+    return best
+
+
+def _move_pieces(labels: Ints, evidence: Evidence) -> Ints:
+    in_company = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] > 1)
+    return compact(np.where(in_company, _best_groups(labels, evidence), labels))

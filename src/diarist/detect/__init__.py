@@ -1,0 +1,1 @@
+"""What is sounding: speech, overlap, music, tones and dead air."""

@@ -1,0 +1,26 @@
+"""Audacity's label track: start, end and text, separated by tabs."""
+
+from __future__ import annotations
+
+from diarist.formats.fields import data_lines, distinct, parse_each, parse_time
+from diarist.timeline import Diarization, Turn
+
+
+def write(result: Diarization) -> str:
+    names = distinct(result.speakers, lambda name: " ".join(name.split()))
+    return "".join(f"{t.start:.6f}\t{t.end:.6f}\t{names[t.speaker]}\n" for t in result)
+
+
+def read(text: str, name: str) -> list[Diarization]:
+    return [Diarization(parse_each(data_lines(text), _read_line), name=name)]
+
+
+def _read_line(line: str) -> Turn | None:
+    if line.startswith("\\"):  # the frequency range of the label above
+        return None
+    fields = line.split(maxsplit=2)
+    if len(fields) < 3:
+        raise ValueError(
+            "expected a start, an end and a speaker's name, as Audacity exports labels"
+        )
+    return Turn(parse_time(fields[0]), parse_time(fields[1]), fields[2])

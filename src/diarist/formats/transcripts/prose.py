@@ -1,0 +1,40 @@
+"""A transcript for reading: one paragraph a turn."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from diarist.drawing import clock
+from diarist.transcript import Transcript, space_between
+
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$]")
+
+
+def _paragraphs(transcript: Transcript) -> Iterator[tuple[str, str, str]]:
+    for speaker, group in groupby(
+        (s for s in transcript if s.words), lambda segment: segment.speaker
+    ):
+        segments = list(group)
+        texts = [segment.text.strip() for segment in segments]
+        text = "".join(space_between(a, b) + b for a, b in zip(["", *texts], texts, strict=False))
+        yield (
+            clock(segments[0].start),
+            " ".join((speaker or "").split()),
+            re.sub(r"[\r\n]+", " ", text),
+        )
+
+
+def write_text(transcript: Transcript) -> str:
+    return "\n".join(f"[{time}] {name}: {text}\n" for time, name, text in _paragraphs(transcript))
+
+
+def write_markdown(transcript: Transcript) -> str:
+    def literal(text: str) -> str:
+        return _MARKDOWN.sub(r"\\\g<0>", text)
+
+    return "\n".join(
+        f"**{literal(name)}** ({time}): {literal(text)}\n"
+        for time, name, text in _paragraphs(transcript)
+    )

@@ -1,0 +1,66 @@
+"""A method's answer, frame by frame, and the turns that it amounts to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diarist.cluster.groups import Groups
+from diarist.detect.scene import Scene
+from diarist.features.vectors import fill_gaps, long_runs, runs
+from diarist.settings import Settings
+from diarist.timeline import Turn
+from diarist.units import FRAME_RATE_HZ, Floats, Ints, seconds_to_frames
+
+NOBODY = -1
+_MAX_BRIDGED_OVER_FRAMES = 12  # a pause that somebody else fills is a change of speaker
+
+
+@dataclass(frozen=True)
+class Labels:
+    speakers: Ints
+    """[layer, frame]: the main speaker, then any second one, as an index or `NOBODY`."""
+    confidence: Floats
+    """[layer, frame], from 0 to 1."""
+    voices: Groups | None = None
+    """Each speaker's embeddings, from a method that has them."""
+
+    @classmethod
+    def single(cls, speakers: Ints, confidence: Floats | float) -> Labels:
+        return cls(speakers[None], np.broadcast_to(confidence, (1, len(speakers))))
+
+    @classmethod
+    def silent(cls, frame_count: int) -> Labels:
+        return cls.single(np.full(frame_count, NOBODY), 0)
+
+    @property
+    def present(self) -> list[int]:
+        return [speaker for speaker in np.unique(self.speakers).tolist() if speaker != NOBODY]
+
+    def turns(self, scene: Scene, settings: Settings) -> dict[int, list[Turn]]:
+        """Each speaker's turns, in the file's time, under a provisional name."""
+        layers = slice(0, 1 if settings.exclusive else None)
+        speakers, confidence = self.speakers[layers], self.confidence[layers]
+        free = ~scene.occupied
+        max_taken = 0 if settings.exclusive else _MAX_BRIDGED_OVER_FRAMES
+        recording, turns = scene.track.recording, {}
+        for speaker in self.present:
+            own = speakers == speaker
+            talking = own.any(axis=0) & scene.usable
+            bridged = fill_gaps(talking, seconds_to_frames(settings.min_pause))
+            for first, stop in runs(bridged & ~talking):
+                taken = np.sum(speakers[0, first:stop] != NOBODY)
+                bridged[first:stop] = free[first:stop].all() and taken <= max_taken
+            kept = long_runs(bridged, seconds_to_frames(settings.min_turn))
+            turns[speaker] = [
+                Turn(
+                    recording.time(first / FRAME_RATE_HZ),
+                    recording.time(stop / FRAME_RATE_HZ),
+                    str(speaker),
+                    round(float(confidence[:, first:stop][own[:, first:stop]].mean()), 3),
+                    scene.track.channel,
+                )
+                for first, stop in runs(kept).tolist()
+            ]
+        return {speaker: found for speaker, found in turns.items() if found}
