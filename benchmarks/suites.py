@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import diarist
-from diarist.batch import run_all
 from diarist.errors import DiaristError
+from diarist.scheduling import run_all
 from diarist.timeline import Event
 from training.corpus import load_corpus
 

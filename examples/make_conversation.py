@@ -23,10 +23,22 @@ VOICES = {
 }
 SCRIPT = [  # seconds since the last turn ended, speaker, words
     (0.5, "Linda", "Good morning, both of you. Shall we start with the greenhouse roof?"),
-    (0.4, "John", "Yes, please. Two panes cracked in the storm, and the rain is getting at the seedlings."),
-    (0.3, "Cori", "I rang the glazier yesterday. She can come on Thursday, if somebody opens the gate."),
+    (
+        0.4,
+        "John",
+        "Yes, please. Two panes cracked in the storm, and the rain is getting at the seedlings.",
+    ),
+    (
+        0.3,
+        "Cori",
+        "I rang the glazier yesterday. She can come on Thursday, if somebody opens the gate.",
+    ),
     (-0.7, "John", "I can be there from eight until noon, so that should work."),
-    (0.6, "Linda", "Thank you, John. That leaves the spring sale. How many tables do we need this year?"),
+    (
+        0.6,
+        "Linda",
+        "Thank you, John. That leaves the spring sale. How many tables do we need this year?",
+    ),
     (0.4, "Cori", "Six at the very least. Last time the tomatoes ended up on the floor."),
     (0.5, "Linda", "Then six it is. I will send the notes round this evening."),
 ]

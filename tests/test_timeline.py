@@ -13,7 +13,9 @@ from diarist.timeline import join_spans
 from tests.support import results, spans
 
 TALK = Diarization(
-    [Turn(3, 6, "B", 0.5), Turn(0, 4, "A", 0.9, 1), Turn(6.25, 8, "B")], [Event(8, 9, "music")], duration=10
+    [Turn(3, 6, "B", 0.5), Turn(0, 4, "A", 0.9, 1), Turn(6.25, 8, "B")],
+    [Event(8, 9, "music")],
+    duration=10,
 )
 
 
@@ -47,7 +49,9 @@ def test_overlaps_and_bridging():
 def test_exclusive_covers_the_same_time_once(result):
     single = result.exclusive()
     assert all(a.end <= b.start for a, b in pairwise(single))
-    assert join_spans((t.start, t.end) for t in single) == join_spans((t.start, t.end) for t in result)
+    assert join_spans((t.start, t.end) for t in single) == join_spans(
+        (t.start, t.end) for t in result
+    )
 
 
 def test_pandas_and_pyannote_round_trips():

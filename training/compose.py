@@ -1,6 +1,6 @@
 """Conversations with exact references, composed from single voices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -8,10 +8,10 @@ import numpy as np
 from diarist.audio import load_recording
 from diarist.audio.track import Track
 from diarist.detect.scene import Scene
-from diarist.workers import Job, Workers
 from diarist.features.spectrum import fbank
 from diarist.timeline import Diarization, Turn
 from diarist.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.workers import Job, Workers
 from training import augment
 from training.corpus import drop_pauses
 
@@ -149,3 +149,35 @@ def groups(corpus, count, seed):
             setting=("studio", "room")[index % 2],
             seconds_each=np.exp(rng.uniform(np.log(3), np.log(60), size)),
         )
+
+
+def programmes(corpus, count, seed):
+    """Broadcasts of five people with long turns, each with clips of three of them and two others.
+
+    As in the tracking paper a person has five short clips, four of them reverberated.
+    """
+    rng = np.random.default_rng(seed)
+    voices = [voice for voice in corpus.voices if len(voice.samples) > 40 * SAMPLE_RATE_HZ]
+    enrolment = 13 * SAMPLE_RATE_HZ
+    for index in range(count):
+        cast = [voices[i] for i in rng.choice(len(voices), 7, replace=False)]
+        clips = {
+            voice.name: [
+                augment.reverberate(clip, augment.pick(rng, corpus.rooms)) if number else clip
+                for number, clip in enumerate(
+                    np.array_split(drop_pauses(voice.samples, 8)[:enrolment], 5)
+                )
+            ]
+            for voice in cast[2:]
+        }
+        on_air = [
+            replace(
+                voice,
+                samples=augment.microphone(rng, drop_pauses(voice.samples, 8)[enrolment:], 1.5),
+            )
+            for voice in cast[:5]
+        ]
+        options = {"setting": "studio", "seconds_each": 40, "mean_turn_seconds": 9}
+        talk = compose(rng, on_air, corpus, name=f"programme{index}", **options)
+        noise = augment.excerpt(rng, augment.pick(rng, corpus.noise), len(talk.samples))
+        yield replace(talk, samples=talk.samples + augment.at_level(noise, -48)), clips

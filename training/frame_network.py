@@ -5,8 +5,8 @@ import torch
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_weights
 
+from diarist.arrays import unit
 from diarist.features.spectrum import FBANK_BANDS
-from diarist.features.vectors import unit
 from diarist.models.integer_graph import IntegerGraph
 from diarist.models.runtime import Network
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from diarist.arrays import moving_mean
 from diarist.features.spectrum import FBANK_HOP_SAMPLES, fbank
-from diarist.features.vectors import moving_mean
 from diarist.models.hub import WEIGHTS
 from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.workers import Workers

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from diarist.arrays import moving_mean
 from diarist.features.spectrum import power_spectrum, split_frames
-from diarist.features.vectors import moving_mean
 from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
 from training import augment
 

@@ -45,7 +45,7 @@ def voice_pieces(corpus, index):
 
 
 def colouring(rng):
-    """A random frequency response. Each training voice has one microphone, which must not name it."""
+    """A random frequency response, so that a voice's one microphone does not give it away."""
     curves = (
         np.interp(
             np.linspace(0, 1, FBANK_BANDS), np.linspace(0, 1, knots), rng.normal(0, spread, knots)

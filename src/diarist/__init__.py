@@ -7,12 +7,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from diarist.analysis.stats import stats as stats
     from diarist.api.diarizer import Diarizer as Diarizer
     from diarist.api.diarizer import diarize as diarize
-    from diarist.api.diarizer import events as events
+    from diarist.api.enrolment import enroll as enroll
+    from diarist.api.enrolment import known_speakers as known_speakers
+    from diarist.api.enrolment import remove_speaker as remove_speaker
+    from diarist.api.enrolment import rename_speaker as rename_speaker
+    from diarist.api.listening import changes as changes
+    from diarist.api.listening import events as events
+    from diarist.api.live import Stream as Stream
+    from diarist.api.review import review as review
     from diarist.api.scoring import score as score
+    from diarist.api.scoring import score_changes as score_changes
+    from diarist.api.scoring import score_identification as score_identification
+    from diarist.api.splitting import split as split
+    from diarist.api.tracking import link as link
+    from diarist.api.tracking import track as track
+    from diarist.api.words import attribute as attribute
     from diarist.errors import DiaristError as DiaristError
     from diarist.formats import load as load
+    from diarist.timeline import Change as Change
     from diarist.timeline import Diarization as Diarization
     from diarist.timeline import Event as Event
     from diarist.timeline import Turn as Turn
@@ -20,11 +35,19 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "api.diarizer": ("Diarizer", "diarize", "events"),
-    "api.scoring": ("score",),
+    "analysis.stats": ("stats",),
+    "api.diarizer": ("Diarizer", "diarize"),
+    "api.enrolment": ("enroll", "known_speakers", "remove_speaker", "rename_speaker"),
+    "api.listening": ("changes", "events"),
+    "api.live": ("Stream",),
+    "api.review": ("review",),
+    "api.scoring": ("score", "score_changes", "score_identification"),
+    "api.splitting": ("split",),
+    "api.tracking": ("link", "track"),
+    "api.words": ("attribute",),
     "errors": ("DiaristError",),
     "formats": ("load",),
-    "timeline": ("Diarization", "Event", "Turn"),
+    "timeline": ("Change", "Diarization", "Event", "Turn"),
 }
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 

@@ -26,9 +26,10 @@ class Lane(NamedTuple):
     spans: list[Span]
 
 
-def lanes(result: Diarization) -> list[Lane]:
-    """One for each speaker, then one for each kind of event."""
-    speakers = zip(result.spans().items(), cycle(SPEAKER_COLOURS))
+def lanes(result: Diarization, *, by_name: bool = False) -> list[Lane]:
+    """One a speaker, then one a kind of event. A moving view orders the speakers `by_name`."""
+    spans_of = result.spans().items()
+    speakers = zip(sorted(spans_of) if by_name else spans_of, cycle(SPEAKER_COLOURS))
     events: dict[str, list[Span]] = {}
     for event in result.events:
         events.setdefault(event.kind.partition(":")[0], []).append((event.start, event.end))

@@ -1,5 +1,7 @@
 """Everything diarist raises on purpose. Each message is one line that names its subject."""
 
+from importlib.util import find_spec
+
 
 class DiaristError(Exception):
     """The root of every error that a user can cause or cure."""
@@ -7,6 +9,14 @@ class DiaristError(Exception):
 
 class AudioError(DiaristError):
     """A recording is missing, damaged, or not audio."""
+
+
+class TooLongError(AudioError):
+    """A recording is past the limit on length."""
+
+
+class KnownSpeakerError(DiaristError):
+    """A name, a clip or a folder of known speakers cannot be used."""
 
 
 class FormatError(DiaristError):
@@ -27,3 +37,10 @@ class OptionError(DiaristError, ValueError):
 
 class OutputError(DiaristError):
     """A result cannot be written, or must not be."""
+
+
+def require_extra(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise DiaristError(
+            f'this needs {module}: install diarist again with its extra, as ".[{extra}]"'
+        )

@@ -24,17 +24,13 @@ class Count:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listening:
-    """Which part of a recording to use, and how."""
+class Stretch:
+    """Which part of a recording to use."""
 
     start: Seconds = 0
     """Begin this many seconds into the file. Times stay those of the file."""
     end: Seconds | None = None
     """Stop this many seconds into the file."""
-    channels: Literal["auto", "mix", "split"] = "auto"
-    """Treat the channels as one signal (mix), as one side each (split), or find out (auto)."""
-    show_keys: bool = False
-    """Say which telephone keys were pressed. They are often card numbers and PINs."""
 
     def __post_init__(self) -> None:
         check_seconds(start=self.start)
@@ -42,6 +38,19 @@ class Listening:
             raise OptionError(
                 f"the end ({self.end:g} s) must be after the start ({self.start:g} s)"
             )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listening(Stretch):
+    """How to treat a recording's channels and keys."""
+
+    channels: Literal["auto", "mix", "split"] = "auto"
+    """Treat the channels as one signal (mix), as one side each (split), or find out (auto)."""
+    show_keys: bool = False
+    """Say which telephone keys were pressed. They are often card numbers and PINs."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.channels not in ("auto", "mix", "split"):
             raise OptionError(f"channels must be auto, mix or split, not {self.channels!r}")
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diarist.errors import OptionError
 from diarist.files import PathLike
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Span = tuple[Seconds, Seconds]
 
 MAX_SECONDS = 10_000_000
+OTHER = "Other"
+"""The label, in tracking, of everybody who is not known."""
 
 
 def speaker_label(index: int) -> str:
@@ -72,6 +74,13 @@ class Event:
     @property
     def duration(self) -> Seconds:
         return self.end - self.start
+
+
+class Change(NamedTuple):
+    """A moment at which the speaker or the setting changes."""
+
+    time: Seconds
+    strength: float
 
 
 def join_spans(spans: Iterable[Span], gap: Seconds = 0) -> list[Span]:

@@ -20,6 +20,7 @@ FRAME_RATE_HZ = 50
 """Every decision about who speaks is taken on this grid."""
 
 FRAME_SAMPLES = SAMPLE_RATE_HZ // FRAME_RATE_HZ
+MAX_RECORDING_SECONDS = 48 * 3600
 
 
 def seconds_to_samples(seconds: Seconds, rate_hz: int = SAMPLE_RATE_HZ) -> int:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from diarist.errors import OptionError
+from diarist.units import MAX_RECORDING_SECONDS, Seconds
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -97,8 +98,9 @@ class Workers:
 class Job:
     """One recording's use of the workers: how far it has come, and a way to stop it."""
 
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, max_seconds: Seconds = MAX_RECORDING_SECONDS) -> None:
         self.map = workers.map
+        self.max_seconds = max_seconds
         self.fraction = 0.0
         self._stage_share = 0.0
         self._cancelled = False

@@ -10,7 +10,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate, JaccardErrorRate
 
 import diarist
 from diarist import Diarization, Turn, formats
-from diarist.api.scoring import gather
+from diarist.api.results import gather
 from tests.support import DATA, SHARED, needs, needs_shared, results
 
 
@@ -20,7 +20,9 @@ def md_eval(folder, references, hypotheses, uem, collar, skip_overlap):
     lines = (f"{name} 1 {a} {b}\n" for name, spans in uem.items() for a, b in spans)
     (folder / "all.uem").write_text("".join(lines))
     command = f"sctk md-eval -r ref.rttm -s hyp.rttm -u all.uem -c {collar}" + " -1" * skip_overlap
-    printed = subprocess.run(command.split(), cwd=folder, capture_output=True, text=True, check=True)
+    printed = subprocess.run(
+        command.split(), cwd=folder, capture_output=True, text=True, check=True
+    )
     return float(re.search(r"DIARIZATION ERROR = ([\d.]+)", printed.stdout)[1])
 
 
@@ -35,7 +37,7 @@ def generated(rng, name):
 def agree_with_md_eval(folder, references, hypotheses, uem, collar, skip_overlap):
     ours = diarist.score(references, hypotheses, uem=uem, collar=collar, skip_overlap=skip_overlap)
     theirs = md_eval(folder, references, hypotheses, uem, collar, skip_overlap)
-    assert ours.der == pytest.approx(theirs, abs=0.02)
+    assert ours.pooled.der == pytest.approx(theirs, abs=0.02)
 
 
 @needs("sctk")
@@ -62,7 +64,9 @@ def test_the_peers_results_agree_with_md_eval(tmp_path, peer, collar):
 def test_der_agrees_with_pyannote_metrics(reference, hypothesis):
     pair = [result.bridge(0).to_pyannote() for result in (reference, hypothesis)]
     expected = DiarizationErrorRate()(*pair, uem=Timeline([Segment(0, 100)]))
-    assert diarist.score(reference, hypothesis).der == pytest.approx(100 * expected, abs=1e-4)
+    assert diarist.score(reference, hypothesis).pooled.der == pytest.approx(
+        100 * expected, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -74,7 +78,10 @@ def test_jer_agrees_with_pyannote_metrics(seed):
 
 
 def test_the_command_pairs_by_file_id_and_names_what_is_missing(cli, tmp_path):
-    one, two = Diarization([Turn(0, 6, "A")], name="one"), Diarization([Turn(0, 4, "A")], name="two")
+    one, two = (
+        Diarization([Turn(0, 6, "A")], name="one"),
+        Diarization([Turn(0, 4, "A")], name="two"),
+    )
     formats.save([one, two], tmp_path / "ref.rttm", None, overwrite=False)
     one.replace(turns=[Turn(0, 7, "x")]).save(tmp_path / "hyp" / "any name.rttm")
     done = cli("score", tmp_path / "ref.rttm", tmp_path / "hyp", "--format", "json")
@@ -87,6 +94,8 @@ def test_the_command_pairs_by_file_id_and_names_what_is_missing(cli, tmp_path):
 
 def test_bad_input_to_the_command_gets_one_line(cli, tmp_path):
     path = tmp_path / "ref.rttm"
-    path.write_text("SPEAKER a 1 0 1 <NA> <NA> A <NA> <NA>\nSPEAKER a 1 x 1 <NA> <NA> A <NA> <NA>\n")
+    path.write_text(
+        "SPEAKER a 1 0 1 <NA> <NA> A <NA> <NA>\nSPEAKER a 1 x 1 <NA> <NA> A <NA> <NA>\n"
+    )
     cli("score", path, path).fails_with("ref.rttm", "line 2")
     cli("score", tmp_path / "absent", path).fails_with("absent")

@@ -45,19 +45,26 @@ def test_other_tools_files_give_their_samples_or_one_cause(path):
         return
     if path.read_bytes()[:4] == b"RIFX":  # FFmpeg is no witness here
         samples, rate = soundfile.read(path, always_2d=True)
-        found, expected = read_samples(path), read_samples(samples, rate) if len(samples) > 9 else None
+        found, expected = (
+            read_samples(path),
+            read_samples(samples, rate) if len(samples) > 9 else None,
+        )
         if expected is None:
             assert len(found) <= 2 * len(samples)
             return
     else:
         recording = load_recording(path)
         found = recording.read(0, recording.sample_count)[0]
-        raw = ffmpeg("-i", path, "-af", "pan=mono|c0=c0,aformat=flt", "-ar", RATE, "-f", "f32le", "-")
+        raw = ffmpeg(
+            "-i", path, "-af", "pan=mono|c0=c0,aformat=flt", "-ar", RATE, "-f", "f32le", "-"
+        )
         expected = np.frombuffer(raw, np.float32)
     assert abs(len(found) - len(expected)) <= 0.03 * RATE
     if len(expected) > RATE // 20:
         length = min(len(found), len(expected))
-        assert correlate(found[:length], expected[:length]).max() >= 0.97 * np.sum(expected[:length] ** 2)
+        assert correlate(found[:length], expected[:length]).max() >= 0.97 * np.sum(
+            expected[:length] ** 2
+        )
 
 
 @needs("ffmpeg")
@@ -69,7 +76,9 @@ def test_encoder_delay_does_not_move_the_times(wav, suffix):
 
 
 @needs("ffmpeg")
-@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".m4a", ".opus", ".mka", ".aiff", ".caf"])
+@pytest.mark.parametrize(
+    "suffix", [".wav", ".flac", ".mp3", ".m4a", ".opus", ".mka", ".aiff", ".caf"]
+)
 def test_a_truncated_file_is_not_passed_off_as_whole(wav, suffix):
     path = converted(wav, suffix, "-movflags", "+faststart")
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
@@ -118,7 +127,9 @@ def test_joined_mp3s_of_different_rates_are_read_whole(wav):
 @needs("ffmpeg")
 def test_audio_that_starts_after_the_picture_keeps_its_time(wav):
     video = wav.with_suffix(".mkv")
-    ffmpeg("-f", "lavfi", "-i", "color=s=16x16:d=16", "-itsoffset", 3, "-i", wav, "-c:a", "flac", video)
+    ffmpeg(
+        "-f", "lavfi", "-i", "color=s=16x16:d=16", "-itsoffset", 3, "-i", wav, "-c:a", "flac", video
+    )
     np.testing.assert_allclose(read_samples(video)[3 * RATE :], read_samples(wav), atol=1e-4)
 
 
@@ -128,7 +139,9 @@ def test_a_stretch_holds_the_samples_of_the_whole(wav, suffix):
     path = converted(wav, suffix)
     part = load_recording(path, start=6.5, end=8)
     assert (part.start, part.end) == (6.5, 8)
-    np.testing.assert_allclose(part.read(0, 24_000)[0], read_samples(path)[104_000:128_000], atol=0.02)
+    np.testing.assert_allclose(
+        part.read(0, 24_000)[0], read_samples(path)[104_000:128_000], atol=0.02
+    )
 
 
 def test_a_start_past_the_end_says_so(wav):
@@ -191,7 +204,13 @@ def test_arrays_of_any_type_and_orientation_agree():
     mono = sine(300, 9, rate=22_050)
     expected = resample_poly(mono, 320, 441)
     stereo = np.stack([mono, mono])
-    for array in (mono, stereo, stereo.T, (mono * 2**15).astype("i2"), (mono * 128 + 128.5).astype("u1")):
+    for array in (
+        mono,
+        stereo,
+        stereo.T,
+        (mono * 2**15).astype("i2"),
+        (mono * 128 + 128.5).astype("u1"),
+    ):
         np.testing.assert_allclose(read_samples(array, 22_050)[99:-99], expected[99:-99], atol=0.01)
     with pytest.raises(OptionError, match="sample_rate"):
         load_recording(mono)
@@ -200,4 +219,6 @@ def test_arrays_of_any_type_and_orientation_agree():
 def test_many_channels_are_all_kept(tmp_path):
     samples = np.stack([sine(200 + 50 * index, 0.5) for index in range(12)])
     soundfile.write(tmp_path / "array.wav", samples.T, RATE)
-    np.testing.assert_allclose(load_recording(tmp_path / "array.wav").read(0, 8000), samples, atol=1e-4)
+    np.testing.assert_allclose(
+        load_recording(tmp_path / "array.wav").read(0, 8000), samples, atol=1e-4
+    )

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.fft import dct
 
+from diarist.arrays import fill_gaps, long_runs
 from diarist.features.cepstra import dct_basis
 from diarist.features.spectrum import fbank
-from diarist.features.vectors import fill_gaps, long_runs
 from tests.support import RATE
 
 
@@ -24,7 +24,9 @@ def test_fbank_agrees_with_kaldi(speech):
 
 
 def test_the_cosine_basis_agrees_with_scipy():
-    np.testing.assert_allclose(dct_basis(24, 0, 13), dct(np.eye(24), norm="ortho")[:, :13], atol=1e-6)
+    np.testing.assert_allclose(
+        dct_basis(24, 0, 13), dct(np.eye(24), norm="ortho")[:, :13], atol=1e-6
+    )
 
 
 @given(st.text("01", max_size=30))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
@@ -10,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from diarist.cluster.matching import best_pairs
-from diarist.errors import OptionError
+from diarist.settings import check_seconds
 from diarist.timeline import Diarization, Span
 from diarist.units import Floats, Ints, Seconds
 
@@ -56,22 +55,55 @@ class Pieces:
         self._edges = np.unique([0.0, *edges])
         self.seconds: Floats = np.diff(self._edges)
 
+    @classmethod
+    def cutting(
+        cls,
+        reference: Diarization,
+        hypothesis: Diarization,
+        collar: Seconds,
+        uem: Sequence[Span] | None,
+    ) -> Pieces:
+        turns = ((turn.start, turn.end) for result in (reference, hypothesis) for turn in result)
+        return cls(turns, _collars(reference, collar), uem or [])
+
     def _indices(self, spans: Sequence[Span]) -> Ints:
         return np.searchsorted(self._edges, np.reshape(spans, (-1, 2)))
 
     def depth(self, spans: Sequence[Span]) -> Ints:
         """How many of the spans cover each piece."""
-        opened, closed = (np.bincount(i, minlength=len(self._edges)) for i in self._indices(spans).T)
+        opened, closed = (
+            np.bincount(i, minlength=len(self._edges)) for i in self._indices(spans).T
+        )
         return np.cumsum(opened - closed)[:-1]
 
     def activity(self, speakers: Mapping[str, Sequence[Span]]) -> csr_array:
         """1 where a speaker talks, as [speaker, piece]."""
         first, stop = self._indices([span for spans in speakers.values() for span in spans]).T
         lengths = stop - first
-        owners = np.repeat(np.arange(len(speakers)), [len(spans) for spans in speakers.values()])
+        owners = np.repeat(np.arange(len(speakers)), np.fromiter(map(len, speakers.values()), int))
         pieces = np.arange(lengths.sum()) + np.repeat(first - np.cumsum(lengths) + lengths, lengths)
         cells = np.ones(len(pieces)), (np.repeat(owners, lengths), pieces)
         return csr_array(cells, shape=(len(speakers), len(self.seconds)))
+
+
+def _collars(reference: Diarization, collar: Seconds) -> list[Span]:
+    check_seconds(collar=collar)
+    edges = (edge for turn in reference for edge in (turn.start, turn.end)) if collar else ()
+    return [(max(0, edge - collar), edge + collar) for edge in edges]
+
+
+def scored_seconds(
+    pieces: Pieces,
+    reference: Diarization,
+    talking: Ints,
+    collar: Seconds,
+    skip_overlap: bool,
+    uem: Sequence[Span] | None,
+) -> tuple[Floats, Floats]:
+    """How much of each piece is inside the UEM, and how much is left after what is forgiven."""
+    evaluated = pieces.seconds * (1 if uem is None else pieces.depth(uem) > 0)
+    forgiven = (pieces.depth(_collars(reference, collar)) > 0) | ((talking > 1) & skip_overlap)
+    return evaluated, evaluated * ~forgiven
 
 
 def score_recording(
@@ -87,17 +119,11 @@ def score_recording(
 
     Speakers are paired to give the least error, or with `by_name` only where their names agree.
     """
-    if not 0 <= collar < math.inf:
-        raise OptionError(f"the collar must be 0 or more seconds, not {collar}")
     truth, guess = reference.spans(), hypothesis.spans()
-    edges = [edge for turn in reference for edge in (turn.start, turn.end)] if collar else []
-    collars = [(max(0, edge - collar), edge + collar) for edge in edges]
-    pieces = Pieces(*truth.values(), *guess.values(), collars, uem or [])
+    pieces = Pieces.cutting(reference, hypothesis, collar, uem)
     said, heard = pieces.activity(truth), pieces.activity(guess)
     talking, found = said.sum(axis=0), heard.sum(axis=0)
-
-    evaluated = pieces.seconds * (1 if uem is None else pieces.depth(uem) > 0)
-    scored = evaluated * (pieces.depth(collars) == 0) * ((talking < 2) if skip_overlap else 1)
+    evaluated, scored = scored_seconds(pieces, reference, talking, collar, skip_overlap, uem)
     if by_name:
         column_of = {name: column for column, name in enumerate(guess)}
         pairs = [(row, column_of[name]) for row, name in enumerate(truth) if name in column_of]

@@ -1,41 +1,82 @@
-"""Diarize recordings, or find only their events."""
+"""Diarize recordings, naming whoever is known."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import fields, replace
-from typing import Any, TypeVar
+import hashlib
+import logging
+import threading
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
+import numpy as np
+
+from diarist import __version__
+from diarist.api.listening import load, with_options
 from diarist.audio import Recording, Source, load_recording
-from diarist.detect.scene import EVENT_KINDS
-from diarist.errors import OptionError
+from diarist.detect.scene import EVENT_KINDS, Scene
+from diarist.errors import KnownSpeakerError, OptionError
 from diarist.files import PathLike
-from diarist.methods import Method, method_named, pipeline
+from diarist.methods import METHODS, Method, method_named, naming, pipeline
 from diarist.models.library import Library
 from diarist.settings import Listening, Settings
-from diarist.timeline import Diarization, Event
+from diarist.timeline import Diarization, speaker_label
+from diarist.units import Floats
+from diarist.voices.known import KnownFolder
 from diarist.workers import Job, Workers
 
-Options = TypeVar("Options", bound=Listening)
+logger = logging.getLogger(__name__)
 
 
-def with_options(settings: Options, options: dict[str, Any]) -> Options:
-    names = [field.name for field in fields(settings)]
-    if unknown := options.keys() - names:
-        raise OptionError(f"{min(unknown)!r} is not an option; these are: {', '.join(names)}")
-    return replace(settings, **options)
+def describe_people(
+    folder: KnownFolder, model: str, describe: Callable[[Scene], Floats], workers: Workers
+) -> dict[str, Floats]:
+    """The rows of everybody whose clips hold speech."""
+
+    def describe_clip(path: PathLike) -> Floats:
+        job = Job(workers)
+        scenes = pipeline.listen(load_recording(path), Listening(channels="mix"), job)
+        return describe(scenes[0]) if scenes else np.zeros((0, 0))
+
+    people = folder.describe(model, partial(workers.map, describe_clip))
+    if silent := [name for name, rows in people.items() if not len(rows)]:
+        logger.warning("%s: no speech in the clips of %s", folder.path, ", ".join(silent))
+    return {name: rows for name, rows in people.items() if len(rows)}
 
 
-def load(source: Source, sample_rate: int | None, settings: Listening, job: Job) -> Recording:
-    return load_recording(source, sample_rate, start=settings.start, end=settings.end, job=job)
+def require_people(folder: KnownFolder, people: Collection[str]) -> None:
+    if not people:
+        raise KnownSpeakerError(
+            f"{folder.path}: nobody is enrolled there; see `diarist enroll --help`"
+        )
+
+
+@dataclass(frozen=True)
+class Analysis:
+    result: Diarization
+    voices: Callable[[], dict[str, Floats]]
+    """A row of `Groups` for each speaker who said enough."""
+
+    def named(
+        self, people: naming.People, *, one_each: bool, strangers: str | None = None
+    ) -> Diarization:
+        """The rest are numbered afresh, or all get the label `strangers`."""
+        matches = people.match(self.voices(), one_each=one_each)
+        unknown = [speaker for speaker in self.result.speakers if speaker not in matches]
+        names = {
+            speaker: strangers or speaker_label(index) for index, speaker in enumerate(unknown)
+        }
+        names |= {speaker: name for speaker, (name, _) in matches.items()}
+        return self.result.rename(names).replace(match_scores=dict(sorted(matches.values())))
 
 
 class Diarizer:
     """Holds the models and threads for any number of recordings. Safe to call from many threads.
 
     `method` is a name or a configured method, `voice_model` is "campplus", "builtin" or an ONNX
-    file, and `remove` lists the kinds of event that are kept out of speech. `options` are the
-    fields of `Settings`; each call can override them.
+    file, `known` is a folder of known speakers, read once, and `remove` lists the kinds of event
+    that are kept out of speech. `options` are the fields of `Settings`; a call can override them.
     """
 
     def __init__(
@@ -43,6 +84,7 @@ class Diarizer:
         *,
         method: str | Method = "neural",
         voice_model: PathLike | None = None,
+        known: PathLike | None = None,
         threads: int | None = None,
         remove: Collection[str] = EVENT_KINDS,
         **options: Any,
@@ -50,19 +92,50 @@ class Diarizer:
         self.settings = with_options(Settings(), options)
         if set(remove) - set(EVENT_KINDS):
             raise OptionError(f"remove must be a list of some of {', '.join(EVENT_KINDS)}")
-        self.method = method_named(method) if isinstance(method, str) else method
+        self.method: Method = method_named(method, METHODS) if isinstance(method, str) else method
         self.remove = tuple(remove)
+        self.known = None if known is None else KnownFolder(known)
         self.library = Library(voice_model)
         self.workers = Workers(threads)
+        self._people: naming.People | None = None
+        self._lock = threading.Lock()
 
-    def load_models(self) -> tuple[str, ...]:
-        """Load the models now rather than at the first call, and name them."""
-        return self.method.models(self.library)
+    def load(self) -> tuple[str, ...]:
+        """Load the models and the known speakers now, not at the first call. Names the models."""
+        with self._lock:
+            models = self.method.models(self.library)
+            if self.known and self._people is None:
+                people = self.people_in(self.known)
+                require_people(self.known, people.rows)
+                self._people = people
+        return models
+
+    @property
+    def people(self) -> naming.People | None:
+        self.load()
+        return self._people
+
+    def fingerprint(self) -> str:
+        """Text that differs whenever this diarizer could give another result."""
+        models, digest = self.load(), hashlib.sha256()
+        for name, row in self._people.rows.items() if self._people else ():
+            digest.update(name.encode() + row.round(2).tobytes())
+        voice = self.library.voice().identity if models else ""
+        parts = (__version__, self.method.name, models, voice, self.settings, self.remove)
+        return f"{parts} {digest.hexdigest()}"
+
+    def people_in(self, folder: KnownFolder) -> naming.People:
+        voice = self.library.voice()
+        rows = describe_people(
+            folder, voice.identity, partial(naming.describe_clip, voice=voice), self.workers
+        )
+        return naming.People(rows, naming.match_threshold(voice))
 
     def __call__(
         self, source: Source, sample_rate: int | None = None, **options: Any
     ) -> Diarization:
         settings = with_options(self.settings, options)
+        self.load()
         return self.workers.run(lambda job: self.run(source, job, sample_rate, settings))
 
     def run(
@@ -74,12 +147,27 @@ class Diarizer:
     ) -> Diarization:
         """As a call, but on the current thread and as part of a job that can be watched."""
         settings = settings or self.settings
-        recording = load(source, sample_rate, settings, job)
-        models = self.load_models()
+        return self.run_on(load(source, sample_rate, settings, job), job, settings)
+
+    def run_on(self, recording: Recording, job: Job, settings: Settings) -> Diarization:
+        analysis = self.analyse(recording, job, settings)
+        return analysis.named(self._people, one_each=True) if self._people else analysis.result
+
+    def analyse(self, recording: Recording, job: Job, settings: Settings) -> Analysis:
+        models = self.load()
         scenes = pipeline.listen(recording, settings, job, self.remove)
         heard = pipeline.label_scenes(scenes, self.method, settings, self.library, job, self.remove)
-        result, _ = pipeline.assemble(recording, heard, settings)
-        return result.replace(method=self.method.name, models=models)
+        result, parts = pipeline.assemble(recording, heard, settings)
+
+        def voices() -> dict[str, Floats]:
+            by_track = [naming.speaker_voices(*track, self.library.voice()) for track in heard]
+            found = {
+                name: [g.rows[s] for t, s in own if (g := by_track[t])]
+                for name, own in parts.items()
+            }
+            return {name: np.sum(rows, axis=0) for name, rows in found.items() if rows}
+
+        return Analysis(result.replace(method=self.method.name, models=models), voices)
 
 
 def diarize(source: Source, sample_rate: int | None = None, **options: Any) -> Diarization:
@@ -88,19 +176,3 @@ def diarize(source: Source, sample_rate: int | None = None, **options: Any) -> D
     `options` are those of `Diarizer`, which is the better choice for many recordings.
     """
     return Diarizer(**options)(source, sample_rate)
-
-
-def find_events(
-    source: Source, settings: Listening, job: Job, sample_rate: int | None = None
-) -> Diarization:
-    recording = load(source, sample_rate, settings, job)
-    found = pipeline.events_of(pipeline.listen(recording, settings, job), settings)
-    return pipeline.empty_result(recording).replace(events=found)
-
-
-def events(
-    source: Source, sample_rate: int | None = None, *, threads: int | None = None, **options: Any
-) -> tuple[Event, ...]:
-    """Music, key presses and runs of zeros. `options` are the fields of `Listening`."""
-    settings = with_options(Listening(), options)
-    return Workers(threads).run(lambda job: find_events(source, settings, job, sample_rate)).events

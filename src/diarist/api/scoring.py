@@ -1,105 +1,91 @@
-"""Load results, and score them against references."""
+"""Score results against references."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
-from diarist import formats
+from diarist.analysis import change_score
+from diarist.analysis.change_score import ChangeScore, change_times
+from diarist.analysis.identification import TrackingScore, score_tracking
 from diarist.analysis.score import Score, score_recording
+from diarist.api.results import Results, by_file_id, files_in, gather
 from diarist.errors import FormatError
 from diarist.files import PathLike, read_text
+from diarist.formats import changes, events
 from diarist.formats.fields import naming
 from diarist.formats.rttm import as_field, read_uem
-from diarist.timeline import Diarization, Span
+from diarist.settings import check_seconds
+from diarist.timeline import Change, Diarization, Span
 from diarist.units import Seconds
 
 logger = logging.getLogger(__name__)
 
-Results: TypeAlias = Diarization | Iterable[Diarization] | PathLike
 Uem: TypeAlias = Mapping[str, Sequence[Span]] | PathLike
+Scored = TypeVar("Scored", Score, TrackingScore, ChangeScore)
 
 
 @dataclass(frozen=True)
-class Report:
-    files: dict[str, Score]
+class Report(Generic[Scored]):
+    files: dict[str, Scored]
     missing: tuple[str, ...]
     """Recordings with no hypothesis, which count as all missed."""
 
     @property
-    def pooled(self) -> Score:
-        return sum(self.files.values(), Score())
-
-    @property
-    def der(self) -> float:
-        return self.pooled.der
+    def pooled(self) -> Scored:
+        total: Scored = reduce(add, self.files.values())
+        return total
 
 
-def _files_in(folder: Path, suffixes: Iterable[str]) -> list[Path]:
-    """Those of the first suffix that has any: a folder may hold each result in several formats."""
-    paths = sorted(path for path in folder.rglob("*") if not path.name.startswith("."))
-    for suffix in suffixes:
-        if found := [path for path in paths if path.suffix.lower() == suffix.lower()]:
-            return found
-    return []
-
-
-def gather(results: Results) -> dict[str, Diarization]:
-    """Recordings by their RTTM file id."""
-    if isinstance(results, Diarization):
-        results = [results]
-    if isinstance(results, Iterable) and not isinstance(results, str):
-        found = [(result.name, result) for result in results]
-    else:
-        path = Path(results)
-        paths = (
-            _files_in(path, (f.suffix for f in formats.FORMATS.values()))
-            if path.is_dir()
-            else [path]
-        )
-        found = [(str(file), result) for file in paths for result in formats.load_all(file)]
-    gathered: dict[str, Diarization] = {}
-    origins: dict[str, str] = {}
-    for origin, result in found:
-        if (name := as_field(result.name)) in gathered:
-            raise FormatError(f"{origin}: the recording {name} is also in {origins[name]}")
-        gathered[name], origins[name] = result, origin
-    return gathered
-
-
-def _scored_spans(uem: Uem) -> dict[str, Sequence[Span]]:
-    if isinstance(uem, Mapping):
-        return {as_field(name): spans for name, spans in uem.items()}
-    spans: dict[str, Sequence[Span]] = {}
-    for path in _files_in(Path(uem), [".uem"]) if Path(uem).is_dir() else [Path(uem)]:
-        text = read_text(path)
-        with naming(path):
-            spans.update(read_uem(text))
-    return spans
-
-
-def pair_up(
-    reference: Results, hypothesis: Results
-) -> tuple[dict[str, tuple[Diarization, Diarization]], tuple[str, ...]]:
-    """Each reference with its hypothesis, and the names of those that have none."""
-    references, hypotheses = gather(reference), gather(hypothesis)
-    if isinstance(reference, Diarization) and isinstance(hypothesis, Diarization):
-        hypotheses = dict.fromkeys(references, hypothesis)
+def _missing(
+    reference: Results, references: Mapping[str, Any], hypotheses: Mapping[str, Any]
+) -> tuple[str, ...]:
     if not references:
         raise FormatError(f"{reference}: there are no references in it")
-    missing = tuple(name for name in references if name not in hypotheses)
-    if missing:
+    if missing := tuple(name for name in references if name not in hypotheses):
         logger.warning("no hypothesis, so all missed: %s", ", ".join(missing))
     if extra := [
         name for name, found in hypotheses.items() if name not in references and len(found)
     ]:
         logger.warning("no reference, so not scored: %s", ", ".join(extra))
-    return {
-        name: (truth, hypotheses.get(name, Diarization())) for name, truth in references.items()
-    }, missing
+    return missing
+
+
+def _read_uem(path: Path) -> Iterable[tuple[str, Sequence[Span]]]:
+    text = read_text(path)
+    with naming(path):
+        return read_uem(text).items()
+
+
+def _cases(
+    reference: Results, hypothesis: Results, uem: Uem | None
+) -> tuple[dict[str, tuple[Diarization, Diarization, Sequence[Span] | None]], tuple[str, ...]]:
+    """Each reference with its hypothesis and its stretches to score."""
+    references, hypotheses = gather(reference), gather(hypothesis)
+    if isinstance(reference, Diarization) and isinstance(hypothesis, Diarization):
+        hypotheses = dict.fromkeys(references, hypothesis)
+    if uem is None or isinstance(uem, Mapping):
+        spans = {as_field(name): own for name, own in (uem or {}).items()}
+    else:
+        spans = by_file_id(files_in(Path(uem), [".uem"]), _read_uem)
+    if uem is not None and references and not spans.keys() & references.keys():
+        raise FormatError(f"{uem}: the UEM names none of the reference's recordings")
+    cases = {
+        name: (truth, hypotheses.get(name, Diarization()), spans.get(name))
+        for name, truth in references.items()
+    }
+    return cases, _missing(reference, references, hypotheses)
+
+
+def _as_fields(result: Diarization) -> Diarization:
+    """Names as RTTM spells them, so that "Ana Lu" and "Ana_Lu" agree."""
+    names = {name: as_field(name) for name in result.speakers}
+    return result.replace(turns=(replace(turn, speaker=names[turn.speaker]) for turn in result))
 
 
 def score(
@@ -109,19 +95,82 @@ def score(
     collar: Seconds = 0,
     skip_overlap: bool = False,
     uem: Uem | None = None,
-) -> Report:
+    by_name: bool = False,
+) -> Report[Score]:
     """Each side is a result, several results, a file or a folder; recordings pair by name.
 
+    With `by_name`, labels are compared as they are, with no mapping.
+
     >>> from diarist import Turn
-    >>> score(Diarization([Turn(0, 10, "Ana")]), Diarization([Turn(1, 10, "SPEAKER_00")])).der
+    >>> truth, guess = Diarization([Turn(0, 10, "Ana")]), Diarization([Turn(1, 10, "SPEAKER_00")])
+    >>> score(truth, guess).pooled.der
     10.0
     """
-    pairs, missing = pair_up(reference, hypothesis)
-    spans = {} if uem is None else _scored_spans(uem)
-    if uem is not None and not spans.keys() & pairs.keys():
-        raise FormatError(f"{uem}: the UEM names none of the reference's recordings")
+    cases, missing = _cases(reference, hypothesis, uem)
+    files = {}
+    for name, (truth, guess, spans) in cases.items():
+        pair = (_as_fields(truth), _as_fields(guess)) if by_name else (truth, guess)
+        files[name] = score_recording(
+            *pair, collar=collar, skip_overlap=skip_overlap, uem=spans, by_name=by_name
+        )
+    return Report(files, missing)
+
+
+def score_identification(
+    reference: Results,
+    hypothesis: Results,
+    known: PathLike | Iterable[str],
+    *,
+    collar: Seconds = 0,
+    skip_overlap: bool = False,
+    uem: Uem | None = None,
+) -> Report[TrackingScore]:
+    """The tracking paper's error. `known` is a folder of known speakers, or their names."""
+    if isinstance(known, str) or not isinstance(known, Iterable):
+        from diarist.voices.known import KnownFolder
+
+        known = KnownFolder(known).clips()
+    names = set(map(as_field, known))
+    cases, missing = _cases(reference, hypothesis, uem)
     files = {
-        name: score_recording(*pair, collar=collar, skip_overlap=skip_overlap, uem=spans.get(name))
-        for name, pair in pairs.items()
+        name: score_tracking(
+            _as_fields(truth),
+            _as_fields(guess),
+            names,
+            collar=collar,
+            skip_overlap=skip_overlap,
+            uem=spans,
+        )
+        for name, (truth, guess, spans) in cases.items()
     }
     return Report(files, missing)
+
+
+def score_changes(
+    reference: Results,
+    hypothesis: Mapping[str, Iterable[Change]] | PathLike,
+    *,
+    tolerance: Seconds = 0.5,
+) -> Report[ChangeScore]:
+    """The hypothesis is each recording's changes, or files of changes or of turns."""
+    check_seconds(tolerance=tolerance)
+    references = gather(reference, events.load_with_events)
+    if isinstance(hypothesis, Mapping):
+        found = {
+            as_field(name): [change.time for change in own] for name, own in hypothesis.items()
+        }
+    else:
+
+        def read(path: Path) -> Iterable[tuple[str, list[Seconds]]]:
+            if (listed := changes.load(path)) is not None:
+                return listed.items()
+            return ((result.name, change_times(result)) for result in events.load_with_events(path))
+
+        found = by_file_id(files_in(Path(hypothesis), [".rttm", *changes.SUFFIXES.values()]), read)
+        if len(references) == len(found) == 1 and Path(hypothesis).is_file():
+            found = dict.fromkeys(references, *found.values())
+    files = {
+        name: change_score.score_changes(change_times(truth), found.get(name, []), tolerance)
+        for name, truth in references.items()
+    }
+    return Report(files, _missing(reference, references, found))

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from diarist.arrays import fill_gaps, long_runs, moving_mean
 from diarist.audio.recording import Recording
 from diarist.audio.track import Track
-from diarist.features.vectors import fill_gaps, long_runs, moving_mean
 from diarist.units import FRAME_SAMPLES, Floats, Mask
 
 ChannelMode = Literal["auto", "mix", "split"]
@@ -107,7 +107,8 @@ class _Channels:
         leaking = leak_db + _OVER_BLEED_DB > self.floor_db[own]
         speaking = (level > leak_db + _OVER_BLEED_DB) & self.sounding[:, own]
         speaking = maximum_filter1d(fill_gaps(long_runs(speaking, 5), 15), 5)
-        return leaking & ~speaking
+        muted: Mask = leaking & ~speaking
+        return muted
 
 
 def _nth_largest(values: Floats, rank: int) -> Floats:

@@ -6,19 +6,18 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
 
 from diarist.audio import integrity
 from diarist.audio.resample import Resampler
-from diarist.errors import AudioError
-from diarist.units import Floats, Seconds, seconds_to_samples
+from diarist.errors import AudioError, TooLongError
+from diarist.units import MAX_RECORDING_SECONDS, Floats, Seconds, seconds_to_samples
 
 logger = logging.getLogger(__name__)
 
-MAX_HOURS = 48
 _WARM_UP_SECONDS = 2  # decoded ahead of a chosen stretch, since codecs lean on what came before
 _GAP_SECONDS = 0.1
 _SHORTFALL_SECONDS = 0.25  # encoder padding and rounding stay below this
@@ -31,6 +30,7 @@ class Block:
     stream: int
     position: int
     """In samples from the start of the file."""
+    rate_hz: int
     samples: Floats
     """[sample, channel]"""
 
@@ -39,6 +39,8 @@ class Block:
 def open_container(file: BinaryIO, *, unfinished: bool = False) -> Iterator[InputContainer]:
     # No protocol is allowed, so a playlist can open neither a URL nor another file.
     options = {"protocol_whitelist": "none", "ignore_length": str(int(unfinished))}
+    if not file.seekable():  # a live stream must not be read ahead of its first block
+        options |= {"probesize": "2048", "analyzeduration": "1"}
     try:
         container = av.open(file, "r", container_options=options, metadata_errors="replace")
     except av.error.PatchWelcomeError as error:
@@ -81,7 +83,7 @@ class _StreamDecoder:
     def seconds(self) -> Seconds:
         return self._position / self._resampler.rate_hz
 
-    def decode(self, packet: av.Packet[av.AudioStream]) -> Iterator[Block]:
+    def decode(self, packet: av.Packet[Any]) -> Iterator[Block]:
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:
@@ -94,7 +96,7 @@ class _StreamDecoder:
         for frame in frames:
             if self._failed:
                 raise self._damaged()
-            time = frame.time if frame.pts is not None else self._next_time or self._origin
+            time: Seconds = (self._next_time or self._origin) if frame.time is None else frame.time
             if self._next_time is None:
                 self._skip(max(0, time - self._origin))
             elif time - self._next_time > _GAP_SECONDS:
@@ -114,7 +116,7 @@ class _StreamDecoder:
 
     def _place(self, blocks: list[Floats]) -> Iterator[Block]:
         for samples in blocks:
-            yield Block(self._index, self._position, samples)
+            yield Block(self._index, self._position, self._resampler.rate_hz, samples)
             self._position += len(samples)
 
     def _damaged(self) -> AudioError:
@@ -128,6 +130,7 @@ def decode(
     rate_hz: int | None,
     start: Seconds = 0,
     end: Seconds | None = None,
+    max_seconds: Seconds = MAX_RECORDING_SECONDS,
 ) -> Iterator[Block]:
     """Blocks that cover at least `start` to `end`. A `rate_hz` of None keeps the file's."""
     seekable = file.seekable()
@@ -136,8 +139,8 @@ def decode(
         streams = container.streams.audio
         rate_hz = rate_hz or max(s.codec_context.sample_rate for s in streams if s.codec_context)
         stated = _stated_seconds(container) if seekable else 0
-        if min(stated, end or stated) - start > MAX_HOURS * 3600:
-            raise too_long()
+        if min(stated, end or stated) - start > max_seconds:
+            raise too_long(max_seconds)
         decoders = {
             s.index: _StreamDecoder(
                 s, rate_hz, big_endian=structure.big_endian, at_once=not seekable
@@ -169,9 +172,10 @@ def decode(
             logger.warning("%s: %.1f s have no audio stored, and count as silence", name, skipped)
 
 
-def too_long() -> AudioError:
-    return AudioError(
-        f"longer than the limit of {MAX_HOURS} hours; pick a part with --start and --end"
+def too_long(max_seconds: Seconds) -> TooLongError:
+    return TooLongError(
+        f"longer than the limit of {max_seconds / 3600:.3g} hours; pick a part with --start and"
+        " --end"
     )
 
 

@@ -17,6 +17,7 @@ _CODECS = {  # suffix: container, codec, bits a second
     ".wav": ("wav", "pcm_s16le", None),
     ".flac": ("flac", "flac", None),
     ".opus": ("ogg", "libopus", 32_000),
+    ".webm": ("webm", "libopus", 16_000),
 }
 
 
@@ -29,8 +30,11 @@ def encoder(file: BinaryIO, suffix: str, rate_hz: int, channels: int = 1) -> Ite
     """The sink takes blocks of [sample] or [sample, channel]."""
     format, codec, bit_rate = _CODECS[suffix]
     options = {"rf64": "auto"} if format == "wav" else {}
-    with av.open(file, "w", format, container_options=options) as container:
-        stream = container.add_stream(codec, rate_hz, layout=f"{channels}c")
+    with av.open(
+        file, "w", format, container_options={"fflags": "+bitexact", **options}
+    ) as container:
+        quick = {"frame_duration": "60", "compression_level": "0"} if format == "webm" else {}
+        stream = container.add_stream(codec, rate_hz, quick, layout=f"{channels}c")
         assert isinstance(stream, av.AudioStream)
         if bit_rate:
             stream.bit_rate = bit_rate

@@ -6,26 +6,27 @@ import math
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diarist.audio.decode import MAX_HOURS, Block, decode, too_long
+from diarist.audio.decode import Block, decode, too_long
 from diarist.audio.resample import MAX_CHANNELS, Resampler
 from diarist.errors import AudioError, OptionError
 from diarist.spool import Spool
-from diarist.units import SAMPLE_RATE_HZ, Floats, Seconds, seconds_to_samples
+from diarist.units import MAX_RECORDING_SECONDS, SAMPLE_RATE_HZ, Floats, Seconds, seconds_to_samples
 from diarist.workers import Job
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO | NDArray[Any]
 
 _ARRAY_BLOCK_SAMPLES = 1 << 17
-_RATES_HZ = range(1_000, 768_001)
+RATES_HZ = range(1_000, 768_001)
 
 
 @dataclass(frozen=True)
@@ -69,28 +70,30 @@ def load_recording(
     start: Seconds = 0,
     end: Seconds | None = None,
     job: Job | None = None,
+    keep_rate: bool = False,
 ) -> Recording:
-    """`sample_rate` goes with an array, and only with one."""
-    label = describe(source)
+    """`sample_rate` goes with an array alone. Unless `keep_rate`, audio becomes 16 kHz."""
+    label, rate_hz = describe(source), None if keep_rate else SAMPLE_RATE_HZ
+    max_seconds = job.max_seconds if job else MAX_RECORDING_SECONDS
     try:
         with ExitStack() as stack:
             if isinstance(source, np.ndarray):
-                blocks = _array_blocks(source, sample_rate)
+                blocks = _array_blocks(source, sample_rate, rate_hz)
             elif sample_rate is not None:
                 raise OptionError("sample_rate goes only with a NumPy array")
             else:
                 file = stack.enter_context(seekable_file(source))
-                blocks = decode(file, label, SAMPLE_RATE_HZ, start, end)
-            channels = _store(blocks, start, end, job)
+                blocks = decode(file, label, rate_hz, start, end, max_seconds)
+            channels, rate_hz = _store(blocks, start, end, max_seconds, job)
         if start and not any(channels):
             raise AudioError(f"it ends before the start time of {start:g} s")
     except AudioError as error:
-        raise AudioError(f"{label}: {error}") from error
+        raise type(error)(f"{label}: {error}") from error
     except OSError as error:
         raise AudioError(f"{label}: {error.strerror or error}") from error
     # Bytes of a file name that are not UTF-8 could not be written to any result.
     name = os.fsencode(Path(label).stem.strip("<>")).decode(errors="replace")
-    return Recording(name, channels or [Spool()], start)
+    return Recording(name, channels or [Spool()], start, rate_hz)
 
 
 def read_samples(source: Source, sample_rate: int | None = None) -> Floats:
@@ -121,23 +124,30 @@ def seekable_file(source: str | os.PathLike[str] | BinaryIO) -> Iterator[BinaryI
 
 
 def _store(
-    blocks: Iterator[Block], start: Seconds, end: Seconds | None, job: Job | None
-) -> list[Spool]:
-    first = seconds_to_samples(start)
+    blocks: Iterator[Block],
+    start: Seconds,
+    end: Seconds | None,
+    max_seconds: Seconds,
+    job: Job | None,
+) -> tuple[list[Spool], int]:
     channels: dict[tuple[int, int], Spool] = {}
+    rate_hz = SAMPLE_RATE_HZ
     for block in blocks:
         if job:
             job.advance()
-        stop = None if end is None else max(0, seconds_to_samples(end) - block.position)
-        samples = block.samples[max(0, first - block.position) : stop]
+        rate_hz = block.rate_hz
+        first = seconds_to_samples(start, rate_hz)
+        stop = None if end is None else max(0, seconds_to_samples(end, rate_hz) - block.position)
+        if not len(samples := block.samples[max(0, first - block.position) : stop]):
+            continue
         position = max(0, block.position - first)
-        if len(samples) and position + len(samples) > MAX_HOURS * 3600 * SAMPLE_RATE_HZ:
-            raise too_long()
-        for index, channel in enumerate(samples.T if len(samples) else ()):
+        if position + len(samples) > max_seconds * rate_hz:
+            raise too_long(max_seconds)
+        for index, channel in enumerate(samples.T):
             if (block.stream, index) not in channels:
                 channels[block.stream, index] = Spool()
             channels[block.stream, index].write(position, channel)
-    return [channels[key] for key in sorted(channels)]
+    return [channels[key] for key in sorted(channels)], rate_hz
 
 
 def as_floats(samples: NDArray[Any]) -> Floats:
@@ -151,8 +161,10 @@ def as_floats(samples: NDArray[Any]) -> Floats:
     return floats
 
 
-def _array_blocks(samples: NDArray[Any], rate_hz: int | None) -> Iterator[Block]:
-    if rate_hz not in _RATES_HZ:
+def _array_blocks(
+    samples: NDArray[Any], rate_hz: int | None, new_rate_hz: int | None
+) -> Iterator[Block]:
+    if rate_hz is None or rate_hz not in RATES_HZ:
         raise OptionError(
             "an array needs its sample_rate, a whole number of hertz from 1,000 to 768,000"
         )
@@ -161,12 +173,25 @@ def _array_blocks(samples: NDArray[Any], rate_hz: int | None) -> Iterator[Block]
     samples = np.atleast_2d(samples)
     if samples.shape[0] < samples.shape[1]:
         samples = samples.T
-    resampler, position = Resampler(SAMPLE_RATE_HZ), 0
-    for first in range(0, len(samples) if samples.size else 0, _ARRAY_BLOCK_SAMPLES):
-        part = as_floats(samples[first : first + _ARRAY_BLOCK_SAMPLES])
-        blocks = resampler.feed_array(part, int(rate_hz))
-        if first + _ARRAY_BLOCK_SAMPLES >= len(samples):
-            blocks += resampler.flush()
-        for block in blocks:
-            yield Block(0, position, block)
+    firsts = range(0, len(samples) if samples.size else 0, _ARRAY_BLOCK_SAMPLES)
+    parts = (as_floats(samples[first : first + _ARRAY_BLOCK_SAMPLES]) for first in firsts)
+    return _resampled(parts, int(rate_hz), int(new_rate_hz or rate_hz))
+
+
+def _resampled(parts: Iterable[Floats], rate_hz: int, new_rate_hz: int) -> Iterator[Block]:
+    resampler, position = Resampler(new_rate_hz), 0
+    for part in chain(parts, [None]):
+        for block in resampler.flush() if part is None else resampler.feed_array(part, rate_hz):
+            yield Block(0, position, new_rate_hz, block)
             position += len(block)
+
+
+def at_analysis_rate(recording: Recording) -> Recording:
+    if recording.rate_hz == SAMPLE_RATE_HZ:
+        return recording
+    count, step = recording.sample_count, _ARRAY_BLOCK_SAMPLES
+    parts = (recording.read(first, min(first + step, count)).T for first in range(0, count, step))
+    channels, _ = _store(
+        _resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf, None
+    )
+    return Recording(recording.name, channels or [Spool()], recording.start)

@@ -53,7 +53,9 @@ class Resampler:
                 raise AudioError(f"more channels than the limit of {MAX_CHANNELS}")
             self._filter = av.AudioResampler("flt", self._layout, self.rate_hz)
         frames = self._filter.resample(frame) if self._filter else []
-        blocks: list[Floats] = [f.to_ndarray().reshape(f.samples, -1) for f in frames]
+        blocks: list[Floats] = [
+            np.asarray(f.to_ndarray(), np.float32).reshape(f.samples, -1) for f in frames
+        ]
         if not all(np.isfinite(block).all() for block in blocks):
             raise AudioError("some samples are NaN or infinite")
         return blocks

@@ -16,7 +16,19 @@ from diarist.errors import DiaristError, OptionError
 
 COMMANDS = {
     "diarize": "Find who spoke when.",
+    "attribute": "Put a speaker on every word of a transcript.",
+    "review": "Make a page for checking and correcting a result.",
+    "stats": "Count talk time, turns and interruptions.",
+    "split": "Write each speaker's audio.",
+    "convert": "Convert turns between formats.",
+    "enroll": "Introduce a person by their voice.",
+    "known": "List, rename or remove known people.",
+    "track": "Follow known people through a recording.",
+    "link": "Give a person one label across recordings.",
     "events": "Find music, key presses and dead air.",
+    "changes": "Find where the speaker or the setting changes.",
+    "live": "Diarize a stream as it arrives.",
+    "serve": "Run the HTTP service.",
     "score": "Compare results with references.",
     "models": "List, download and verify the models.",
 }

@@ -6,8 +6,10 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from diarist.errors import OutputError
+from diarist.files import check_output, identities, write_bytes
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -23,6 +25,8 @@ def report(message: str) -> None:
 
 def emit(text: str) -> None:
     """Standard output is UTF-8 whatever the locale, as a file would be."""
+    if sys.stdout.isatty():
+        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
     try:
         sys.stdout.buffer.write(text.encode(errors="replace"))
         sys.stdout.buffer.flush()
@@ -33,9 +37,9 @@ def emit(text: str) -> None:
         raise OutputError(f"standard output: cannot write: {error.strerror}") from error
 
 
-def emit_table(
+def format_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
-) -> None:
+) -> str:
     """Aligned columns: text to the left, then numbers to the right."""
     cells = [[printable(str(cell)) for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -46,4 +50,19 @@ def emit_table(
         )
         for row in cells
     )
-    emit("".join(f"{line.rstrip()}\n" for line in lines))
+    return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def emit_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
+) -> None:
+    emit(format_table(header, rows, text_columns))
+
+
+def write_out(text: str, path: Path | None, inputs: Iterable[Path], *, overwrite: bool) -> None:
+    """To a file that is not one of the inputs, or else to standard output."""
+    if path is None or str(path) == "-":
+        emit(text)
+    else:
+        check_output(path, overwrite=overwrite, inputs=identities(inputs))
+        write_bytes(path, text.encode(errors="backslashreplace"), overwrite=overwrite)

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-from typing import Annotated
-
-from cyclopts import Parameter
-
 from diarist.api.diarizer import Diarizer
-from diarist.cli.output import TURNS, Audio, Delivery, Output, Threads
-from diarist.settings import Settings
+from diarist.batch.cluster import Cluster
+from diarist.cli.options import Audio, Diarizing, Output
+from diarist.cli.output import TURNS, Delivery, on_workers
 
 
 def command(
@@ -17,27 +13,31 @@ def command(
     /,
     *,
     output: Output = Output(),
-    settings: Annotated[Settings, Parameter(name="*")] = Settings(),
-    method: str = "neural",
-    voice_model: str | None = None,
-    threads: Threads = None,
+    diarizing: Diarizing = Diarizing(),
+    scheduler: str | None = None,
 ) -> int:
     """Find who spoke when.
 
-    A terminal gets a timeline and a pipe gets RTTM.
+    A terminal gets a timeline and a pipe gets RTTM. The formats are rttm, json, csv, tsv,
+    textgrid, elan, audacity and pyannote. A folder is mirrored, and a second run resumes.
+
     Example: `diarist diarize meeting.m4a -o meeting.json`
 
     Parameters
     ----------
-    method
-        neural or hdm.
-    voice_model
-        campplus, builtin or FILE.onnx. The default is campplus, or builtin where it cannot be had.
+    scheduler
+        The address of a Dask scheduler whose workers do the diarizing.
     """
-    diarizer = Diarizer(method=method, voice_model=voice_model, threads=threads, **asdict(settings))
-    delivery = Delivery(audio, output, TURNS)
-    if delivery.tasks:
-        diarizer.load_models()
+    diarizer, delivery = Diarizer(**diarizing.options()), Delivery(audio, output, TURNS)
+    if scheduler:
+        cluster = Cluster(scheduler, diarizing.options())
+        delivery.prepare(lambda: cluster.fingerprint)
+        return delivery.run(cluster.run)
+    delivery.prepare(diarizer.fingerprint)
+    if delivery.inputs:
+        diarizer.load()
     return delivery.run(
-        lambda task, job: diarizer.run(task.source, job).replace(name=task.name), diarizer.workers
+        on_workers(
+            lambda source, job, name: diarizer.run(source, job).replace(name=name), diarizer.workers
+        )
     )

@@ -6,11 +6,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from diarist.api.diarizer import find_events
-from diarist.cli.output import Audio, Delivery, Output, Threads, Writer
+from diarist.api.listening import find_events, load
+from diarist.audio import Source
+from diarist.cli.options import Audio, Output, Threads
+from diarist.cli.output import Delivery, Writer, on_workers
 from diarist.formats import events
 from diarist.settings import Listening
-from diarist.workers import Workers
+from diarist.timeline import Diarization
+from diarist.workers import Job, Workers
 
 
 def command(
@@ -24,10 +27,13 @@ def command(
     """Find music, key presses and dead air. Nothing is downloaded.
 
     The formats are tsv (start, end and kind), csv, json and rttm.
+
     Example: `diarist events call.wav`
     """
-    writer = Writer(events.output_format, lambda name: f".{name}", events.dumps)
-    return Delivery(audio, output, writer).run(
-        lambda task, job: find_events(task.source, settings, job).replace(name=task.name),
-        Workers(threads),
-    )
+
+    def work(source: Source, job: Job, name: str) -> Diarization:
+        return find_events(load(source, None, settings, job), settings, job).replace(name=name)
+
+    delivery = Delivery(audio, output, Writer(events.SUFFIXES, events.dumps))
+    delivery.prepare()
+    return delivery.run(on_workers(work, Workers(threads)))

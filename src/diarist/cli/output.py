@@ -1,4 +1,4 @@
-"""What the commands that take `AUDIO... -o PATH` share: inputs, destinations and progress."""
+"""What the commands that take `AUDIO... -o PATH` share: destinations, failures and progress."""
 
 from __future__ import annotations
 
@@ -7,16 +7,19 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from diarist import formats
-from diarist.batch import result_names, run_all
+from diarist.batch.inputs import STANDARD_INPUT, Input, find_inputs
+from diarist.batch.ledger import Ledger
+from diarist.batch.stores import is_url, opened, store_at
 from diarist.cli.console import emit, report
+from diarist.cli.options import Output
 from diarist.errors import DiaristError, OptionError, OutputError
-from diarist.files import check_output, identities, write_bytes
+from diarist.files import check_output, identities
+from diarist.scheduling import run_all
 from diarist.timeline import Diarization
 from diarist.workers import Job, Workers
 
@@ -24,35 +27,17 @@ if TYPE_CHECKING:
     from diarist.audio import Source
 
 Result = TypeVar("Result")
-
-STANDARD_INPUT = Path("-")
-Audio = Annotated[
-    list[Path],
-    Parameter(allow_leading_hyphen=False, help="Audio or video files; - is standard input."),
-]
-Threads = Annotated[
-    int | None, Parameter(help="The default is every core that the process may use.")
-]
-
-
-@Parameter(name="*")
-@dataclass(frozen=True, kw_only=True)
-class Output:
-    output: Annotated[str | None, Parameter(alias="-o")] = None
-    """A file, whose suffix picks the format, or FOLDER/ for one file a recording."""
-    format: str | None = None
-    """The format, where no suffix names it."""
-    overwrite: bool = False
-    """Replace files that exist."""
+Found = TypeVar("Found")
+OnProgress = Callable[[float], None]
+Runner = Callable[[Sequence[Input], OnProgress], Iterator[tuple[Input, Found | DiaristError]]]
 
 
 @dataclass(frozen=True)
 class Writer(Generic[Result]):
     """How one kind of result becomes text."""
 
-    choose: Callable[[Path | None, str | None], str]
-    """The format's name, from the output file and the format asked for."""
-    suffix: Callable[[str], str]
+    suffixes: dict[str, str]
+    """Of each format, the default first."""
     dumps: Callable[[Sequence[Result], str], str]
     show: Callable[[Result], None] | None = None
     """For a terminal."""
@@ -64,98 +49,139 @@ def _show_timeline(result: Diarization) -> None:
     show(result)
 
 
-TURNS = Writer(
-    formats.output_format, lambda name: formats.FORMATS[name].suffix, formats.dumps, _show_timeline
-)
+TURNS = Writer(formats.WRITABLE, formats.dumps, _show_timeline)
 
 
-@dataclass(frozen=True)
-class Task:
-    path: Path
-    name: str
-    target: Path | None
+def audio_source(location: str) -> Source:
+    if location != STANDARD_INPUT:
+        return location
+    if sys.stdin.isatty():
+        raise OptionError("- reads audio from standard input, but that is a terminal")
+    return sys.stdin.buffer
 
-    @property
-    def source(self) -> Source:
-        return sys.stdin.buffer if self.path == STANDARD_INPUT else self.path
+
+def on_workers(work: Callable[[Source, Job, str], Found], workers: Workers) -> Runner[Found]:
+    """`work` gets the audio, its job and the name for its result."""
+
+    def task(item: Input, job: Job) -> Found:
+        with opened(item.location) as source:
+            return work(audio_source(str(source)), job, item.name)
+
+    return lambda inputs, on_progress: run_all(inputs, task, workers, on_progress)
 
 
 class Delivery(Generic[Result]):
     """Checks the outputs before any work is done, then writes each result where it belongs."""
 
-    def __init__(self, paths: Sequence[Path], output: Output, writer: Writer[Result]) -> None:
+    def __init__(self, locations: Sequence[str], output: Output, writer: Writer[Result]) -> None:
+        self.inputs = find_inputs(locations)
+        self.failures: list[tuple[str, str]] = []
         self._output, self._writer = output, writer
         self._held: list[Result] = []
-        self.failures = 0
-        paths = list(dict.fromkeys(paths))
-        if STANDARD_INPUT in paths and sys.stdin.isatty():
-            raise OptionError("- reads audio from standard input, but that is a terminal")
-        place = None if output.output in (None, "-") else Path(output.output or "")
+        self._ledger: Ledger | None = None
+        self._archive = any(item.from_folder for item in self.inputs)
+        place = None if output.output == "-" else output.output
+        many, path = len(self.inputs) > 1 or self._archive, Path(place or "")
         to_folder = place is not None and (
-            place.is_dir()
-            or str(output.output).endswith(("/", os.sep))
-            or (len(paths) > 1 and formats.format_of(place) is None)
+            path.is_dir() or place.endswith(("/", os.sep)) or (many and not formats.format_of(path))
         )
-        if place and not to_folder and len(paths) > 1:
-            raise OptionError(f"{place}: several inputs need a folder, as in -o {place.stem}/")
-        self._format = writer.choose(None if to_folder else place, output.format)
-        names = result_names([Path("stdin") if path == STANDARD_INPUT else path for path in paths])
-        inputs, self.tasks = identities(paths), []
-        for path, name in zip(paths, names, strict=True):
-            target = (
-                place / f"{name}{writer.suffix(self._format)}" if place and to_folder else place
-            )
+        if place and many and not to_folder:
+            raise OptionError(f"{place}: several inputs need a folder, as in -o {path.stem}/")
+        self._file = path.name if place and not to_folder else None
+        self._store = store_at(place.removesuffix(self._file or "") or ".") if place else None
+        self._format = formats.choose_format(
+            path if self._file else None, output.format, writer.suffixes
+        )
+
+    def _result_name(self, item: Input) -> str:
+        return self._file or f"{item.folder}{item.name}{self._writer.suffixes[self._format]}"
+
+    def prepare(self, fingerprint: Callable[[], str] | None = None) -> None:
+        """Drop the inputs that have nowhere to go. With a `fingerprint`, an archive resumes."""
+        if not (store := self._store):
+            return
+        if self._archive and fingerprint:
+            self._ledger = ledger = Ledger(store, f"{fingerprint()} {self._format}")
+            left = [
+                item
+                for item in self.inputs
+                if not ledger.is_done(self._result_name(item), item.stamp)
+            ]
+            if len(left) < len(self.inputs) and sys.stderr.isatty():
+                report(
+                    f"{len(self.inputs) - len(left)} of {len(self.inputs)} recordings are"
+                    " already done"
+                )
+            self.inputs = left
+        remote = is_url(store.locate(""))
+        present = store.stamps() if remote else {}
+        sources, clear = identities(Path(item.location) for item in self.inputs), []
+        for item in self.inputs:
+            target = store.locate(name := self._result_name(item))
             try:
-                if target:
-                    check_output(target, overwrite=output.overwrite, inputs=inputs)
-                self.tasks.append(Task(path, name, target))
+                if not remote:
+                    check_output(Path(target), overwrite=self._output.overwrite, inputs=sources)
+                elif name in present and (not self._output.overwrite or target == item.location):
+                    raise OutputError(f"{target}: already exists; use --overwrite to replace it")
+                clear.append(item)
             except OutputError as error:
-                self.fail(error)
+                self.fail(item.location, error)
+        self.inputs = clear
 
-    def fail(self, error: DiaristError) -> None:
+    def fail(self, location: str, error: DiaristError) -> None:
         report(str(error))
-        self.failures += 1
+        self.failures.append((location, str(error).removeprefix(f"{location}: ")))
 
-    def results(
-        self, work: Callable[[Task, Job], Result], workers: Workers
-    ) -> Iterator[tuple[Task, Result]]:
+    def results(self, runner: Runner[Found]) -> Iterator[tuple[Input, Found]]:
         """Failures are reported and skipped."""
-        with progress_bar(len(self.tasks)) as on_progress:
-            for task, outcome in run_all(self.tasks, work, workers, on_progress):
-                if isinstance(outcome, DiaristError):
-                    self.fail(outcome)
-                else:
-                    yield task, outcome
+        try:
+            with progress_bar(len(self.inputs)) as on_progress:
+                for item, outcome in runner(self.inputs, on_progress):
+                    if isinstance(outcome, DiaristError):
+                        self.fail(item.location, outcome)
+                    else:
+                        yield item, outcome
+        finally:
+            if self._ledger:
+                self._ledger.record_failures(self.failures)
 
-    def deliver(self, task: Task, result: Result) -> None:
-        if task.target is None:
+    def deliver(self, item: Input, result: Result) -> None:
+        if not self._store:
             self._held.append(result)
             return
+        name = self._result_name(item)
+        write = (
+            partial(self._ledger.write, name, item.stamp)
+            if self._ledger
+            else partial(self._store.write, name)
+        )
         try:
-            text = self._writer.dumps([result], self._format)
-            write_bytes(task.target, text.encode(), overwrite=self._output.overwrite)
+            write(
+                self._writer.dumps([result], self._format).encode(),
+                overwrite=self._output.overwrite,
+            )
         except OutputError as error:
-            self.fail(error)
+            self.fail(item.location, error)
 
     def finish(self) -> int:
         """Print what has no file to go to, and give the exit status."""
         if self._writer.show and sys.stdout.isatty() and not self._output.format:
             for result in self._held:
                 self._writer.show(result)
-        elif self._format == "json":
+        elif self._format in ("json", "pyannote"):
             emit("".join(self._writer.dumps([result], self._format) for result in self._held))
         elif self._held:
             emit(self._writer.dumps(self._held, self._format))
-        return int(self.failures > 0)
+        return int(bool(self.failures))
 
-    def run(self, work: Callable[[Task, Job], Result], workers: Workers) -> int:
-        for task, result in self.results(work, workers):
-            self.deliver(task, result)
+    def run(self, runner: Runner[Result]) -> int:
+        for item, result in self.results(runner):
+            self.deliver(item, result)
         return self.finish()
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[float], None]]:
+def progress_bar(total: int) -> Iterator[OnProgress]:
     if not sys.stderr.isatty():
         yield lambda done: None
         return

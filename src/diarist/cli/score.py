@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
+from diarist.analysis.change_score import ChangeScore
+from diarist.analysis.identification import TrackingScore
 from diarist.analysis.score import Score, percent
-from diarist.api.scoring import score
+from diarist.api.scoring import Report, score, score_changes, score_identification
 from diarist.cli.console import emit, emit_table
+from diarist.errors import OptionError
+
+Record = dict[str, float]
 
 
 def command(
@@ -17,12 +21,15 @@ def command(
     hypothesis: Path,
     /,
     *,
+    metric: Literal["der", "identification", "changes"] = "der",
     collar: float = 0,
     skip_overlap: bool = False,
     uem: Path | None = None,
+    known: Path | None = None,
+    tolerance: float = 0.5,
     format: Literal["table", "json"] = "table",
 ) -> None:
-    """Compare results with references: diarization and Jaccard error rates, in percent.
+    """Compare results with references. Rates are in percent.
 
     Example: `diarist score references/ results/ --collar 0.25`
 
@@ -32,45 +39,89 @@ def command(
         A file of turns, or a folder of them.
     hypothesis
         The same for the results. Recordings are paired by their RTTM file id.
+    metric
+        Diarization error, the same with labels compared as they are, or change detection.
     collar
         Seconds to forgive on each side of every reference boundary.
     skip_overlap
         Leave out the time in which the reference has several speakers.
     uem
         A UEM file or a folder of them, with the stretches to score. Otherwise all is scored.
+    known
+        For identification: everybody not in this folder, and all silence, counts as Other.
+    tolerance
+        For changes: how many seconds off a change may be.
     format
         A table for people, or JSON for programs.
     """
-    report = score(reference, hypothesis, collar=collar, skip_overlap=skip_overlap, uem=uem)
-    right = sum(s.reference_speakers == s.hypothesis_speakers for s in report.files.values())
+    if (known and metric != "identification") or (
+        metric == "changes" and (collar or skip_overlap or uem)
+    ):
+        raise OptionError(
+            "--known goes only with --metric identification, and changes take only --tolerance"
+        )
+    region: dict[str, Any] = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem}
+    report: Report[Any]
+    if metric == "changes":
+        report = score_changes(reference, hypothesis, tolerance=tolerance)
+    elif known:
+        report = score_identification(reference, hypothesis, known, **region)
+    else:
+        report = score(reference, hypothesis, by_name=metric == "identification", **region)
+
+    files = {name: _record(found, metric) for name, found in report.files.items()}
+    pooled = _record(report.pooled, metric)
+    if metric == "der":
+        pooled["count_right"] = sum(
+            r["reference_speakers"] == r["hypothesis_speakers"] for r in files.values()
+        )
     if format == "json":
-        files = {name: _record(found) for name, found in report.files.items()}
-        totals = {"count_right": right, "missing": report.missing, "files": files}
-        emit(json.dumps(_record(report.pooled) | totals, indent=2, ensure_ascii=False) + "\n")
+        emit(
+            json.dumps(
+                {**pooled, "missing": report.missing, "files": files}, indent=2, ensure_ascii=False
+            )
+            + "\n"
+        )
         return
+    keys = [
+        key
+        for key in pooled
+        if key != "count_right" and (key == "speech_seconds" or not key.endswith("_seconds"))
+    ]
     rows = [
-        [*_row(name, found), f"{found.hypothesis_speakers} of {found.reference_speakers}"]
-        for name, found in report.files.items()
+        [name, *(f"{r[key]:.2f}" if isinstance(r[key], float) else r[key] for key in keys)]
+        for name, r in [*files.items(), ("pooled", pooled)]
     ]
-    rows.append([*_row("pooled", report.pooled), f"{right}/{len(rows)} right"])
-    emit_table(
-        ["recording", "speech s", "missed", "false alarm", "confusion", "DER", "JER", "speakers"],
-        rows,
-    )
+    emit_table(["recording", *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows)
 
 
-def _record(found: Score) -> dict[str, Any]:
-    seconds = {f"{k}_seconds": round(v, 3) for k, v in list(asdict(found).items())[:4]}
-    counts = {k: v for k, v in asdict(found).items() if k.endswith("speakers")}
-    return {"der": round(found.der, 4), "jer": round(found.jer, 4), **seconds, **counts}
+_HEADINGS = {"der": "DER", "jer": "JER", "f1": "F1", "speech_seconds": "speech s"}
+_HEADINGS |= {"reference_speakers": "speakers", "hypothesis_speakers": "found"}
 
 
-def _row(name: str, found: Score) -> list[str]:
-    parts = (
-        percent(part, found.speech) for part in (found.missed, found.false_alarm, found.confusion)
-    )
-    return [
-        name,
-        f"{found.speech:.1f}",
-        *(f"{value:.2f}" for value in (*parts, found.der, found.jer)),
-    ]
+def _record(found: Score | TrackingScore | ChangeScore, metric: str) -> Record:
+    if isinstance(found, ChangeScore):
+        record = {
+            key: getattr(found, key) for key in ("f1", "detection_rate", "false_alarm_rate")
+        } | vars(found)
+    elif isinstance(found, TrackingScore):
+        record = {
+            "identification_error": found.error,
+            "misnamed": percent(found.misnamed, found.speech),
+        }
+        record |= {f"{key}_seconds": seconds for key, seconds in vars(found).items()}
+    else:
+        parts = {
+            "missed": found.missed,
+            "false_alarm": found.false_alarm,
+            "confusion": found.confusion,
+        }
+        record = {"der" if metric == "der" else "identification_error": found.der}
+        record |= {key: percent(seconds, found.speech) for key, seconds in parts.items()} | {
+            "jer": found.jer
+        }
+        record |= {
+            f"{key}_seconds": seconds for key, seconds in {"speech": found.speech, **parts}.items()
+        }
+        record |= {key: count for key, count in vars(found).items() if key.endswith("speakers")}
+    return {key: round(value, 4) for key, value in record.items()}

@@ -27,8 +27,8 @@ def _bars(spans: list[Span], result: Diarization, width: int) -> str:
     )
 
 
-def render(result: Diarization, columns: int) -> Group:
-    rows = lanes(result)
+def render(result: Diarization, columns: int, *, by_name: bool = False) -> Group:
+    rows = lanes(result, by_name=by_name)
     label_width = min(_MAX_LABEL_WIDTH, max((len(lane.label) for lane in rows), default=0))
     width = max(12, columns - label_width - 17)
     talk, speakers = result.talk_time(), len(result.speakers)

@@ -27,7 +27,8 @@ def average_linkage(vectors: Floats, threshold: float) -> Ints:
     labels: list[Ints] = []
     offset = 0
     for chunk in np.array_split(vectors, -(-len(vectors) // _CHUNK_ITEMS)):
-        owner, sizes = np.arange(len(chunk)), np.ones(len(chunk), np.float32)
+        owner: Ints = np.arange(len(chunk))
+        sizes = np.ones(len(chunk), np.float32)
         products = chunk @ chunk.T
         while True:
             np.fill_diagonal(products, -np.inf)

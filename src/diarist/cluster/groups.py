@@ -73,7 +73,7 @@ class Groups:
 
     def fit_of(self, pieces: Groups, labels: Ints) -> Floats:
         """[piece, group]: how well each piece fits each group, without counting itself."""
-        fit = pieces.sums @ self.centres.T
+        fit: Floats = pieces.sums @ self.centres.T
         members = np.flatnonzero(labels >= 0)
         own, weights = labels[members], pieces.weights[members]
         whole = fit[members, own] * self.weights[own] - weights / np.sqrt(self.coherence[own])

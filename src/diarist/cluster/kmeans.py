@@ -18,9 +18,11 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
 
 def membership(groups: Ints, count: int) -> csr_array:
     """[group, item], with a 1 for each item whose group is not negative."""
-    items = np.flatnonzero(groups >= 0)
+    items = np.argsort(groups, kind="stable")
+    bounds = np.searchsorted(groups[items], np.arange(count + 1))
+    items = items[bounds[0] :]
     return csr_array(
-        (np.ones(len(items), np.float32), (groups[items], items)), (count, len(groups))
+        (np.ones(len(items), np.float32), items, bounds - bounds[0]), (count, len(groups))
     )
 
 

@@ -49,7 +49,7 @@ class Evidence:
     seconds: Floats
     runs_on: Mask
     """Whether each piece follows the one before without a pause."""
-    local_speakers: tuple[csr_array, csr_array]
+    local_speakers: tuple[csr_array, csr_array] | None
     """Each piece's share in each window's local speakers, and in each window."""
     narrowband: bool
 
@@ -93,16 +93,20 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
 
     # How often the segmentation, hearing both in one window, took them for two. It also reacts to
     # a change of microphone, so with much speech the embeddings are left to decide.
-    agreed, met = (
-        (shares @ shares.T).toarray() for shares in (member @ s for s in evidence.local_speakers)
-    )
-    disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
-    gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
+    if evidence.local_speakers:
+        agreed, met = ((s @ s.T).toarray() for s in (member @ s for s in evidence.local_speakers))
+        disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
+        gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
 
     # Two halves of one voice follow each other mid-sentence as often as chance has it.
-    after = np.flatnonzero(evidence.runs_on)
-    follows = (member[:, after - 1] @ member[:, after].T).toarray()
-    across, within, sizes = follows + follows.T, follows.diagonal(), member.sum(axis=1)
+    follows = np.zeros(gains.shape)
+    paired = evidence.runs_on[1:] & (labels[:-1] >= 0) & (labels[1:] >= 0)
+    np.add.at(follows, (labels[:-1][paired], labels[1:][paired]), 1)
+    across, within, sizes = (
+        follows + follows.T,
+        follows.diagonal(),
+        np.bincount(labels[labels >= 0]),
+    )
     by_chance = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes) ** 2
     expected = by_chance * (across + np.add.outer(within, within))
     gains += _CONTINUITY_WEIGHT * (np.minimum((across + 0.5) / (expected + 1), 1) - 0.5)

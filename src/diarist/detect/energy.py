@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from diarist.arrays import fill_gaps, long_runs, moving_mean
 from diarist.cluster.kmeans import two_means_threshold
 from diarist.detect.scene import Scene
-from diarist.features.vectors import fill_gaps, long_runs, moving_mean
 from diarist.units import FRAME_SAMPLES, Floats, Mask
 
 _OVERLAP_WINDOW_FRAMES = 10

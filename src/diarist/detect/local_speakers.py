@@ -96,11 +96,11 @@ class LocalSpeakers:
         return mixed
 
     def shares(self, pieces: Sequence[Ints]) -> tuple[csr_array, csr_array]:
-        """How far each piece, given by its frames, belongs to each local speaker and each window."""
+        """How far each piece of frames belongs to each local speaker, and to each window."""
         owner = np.full(self.frame_count, -1)
         for index, frames in enumerate(pieces):
             owner[frames] = index
-        columns = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros((0, LOCAL_SPEAKERS))]
+        parts = [(np.zeros(0, int), np.zeros(0, int), np.zeros((0, LOCAL_SPEAKERS)))]
         for index, window in enumerate(self):
             heard = np.unique(owner[window.frames])
             heard = heard[heard >= 0]
@@ -108,11 +108,8 @@ class LocalSpeakers:
                 :, 1 : LOCAL_SPEAKERS + 1
             ]
             share = frames / np.maximum(frames.sum(axis=1, keepdims=True), _FULL_SAY_FRAMES)
-            for column, values in zip(
-                columns, (heard, np.full(len(heard), index), share), strict=True
-            ):
-                column.append(values)
-        piece, window_index, share = map(np.concatenate, columns)
+            parts.append((heard, np.full(len(heard), index), share))
+        piece, window_index, share = (np.concatenate(column) for column in zip(*parts, strict=True))
         speaker = LOCAL_SPEAKERS * window_index[:, None] + np.arange(LOCAL_SPEAKERS)
         windows = len(self.starts)
         return (
@@ -137,7 +134,8 @@ def window_starts(frame_count: int, hop_frames: int) -> Ints:
     """Evenly spread, at most about `hop_frames` apart, the last reaching the end."""
     last = max(0, math.ceil((frame_count - WINDOW_FRAMES) / _ALIGNMENT_FRAMES))
     count = math.ceil(last * _ALIGNMENT_FRAMES / hop_frames) + 1
-    return np.linspace(0, last, count).round().astype(int) * _ALIGNMENT_FRAMES
+    starts: Ints = np.linspace(0, last, count).round().astype(int) * _ALIGNMENT_FRAMES
+    return starts
 
 
 def classify_windows(network: Segmentation, samples: Floats, starts: Ints) -> Floats:

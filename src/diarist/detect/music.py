@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from diarist.arrays import long_runs, moving_mean, runs
 from diarist.cluster.viterbi import viterbi
-from diarist.features.vectors import long_runs, moving_mean, runs
 from diarist.units import FRAME_RATE_HZ, Floats, Mask
 
 _MIN_FRAMES = 2 * FRAME_RATE_HZ

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from diarist.arrays import long_runs, moving_mean, runs
 from diarist.audio.track import Track
 from diarist.detect.music import find_music
 from diarist.detect.tones import Tone, find_keys, find_steady_tones
 from diarist.detect.zeros import dead_frames, frame_ranges
 from diarist.features.spectrogram import Spectrogram
-from diarist.features.vectors import long_runs, moving_mean, runs
 from diarist.models.builtin import SOUND_CONTEXT_FRAMES, sound_logits
 from diarist.timeline import Event
 from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Mask
@@ -69,7 +69,11 @@ class Scene:
         overlap = np.minimum(overlap, speech)
         return np.stack([1 - speech, speech - overlap, overlap], axis=1)
 
-    def keys(self) -> list[Event]:
+    def speech(self) -> Mask:
+        """Where the built-in model hears somebody talk."""
+        return (moving_mean(self.speech_logits, 5) > 0) & self.usable
+
+    def key_presses(self) -> list[Event]:
         """Each with the key in its kind, as `dtmf:5`."""
         pressed = (tone for tone in self.tones if tone.key)
         return [

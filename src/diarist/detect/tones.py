@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
+from diarist.arrays import fill_gaps, runs
 from diarist.features.spectrum import (
     FBANK_HOP_SAMPLES,
     band_centres_hz,
-    undo_emphasis,
     power_spectrum,
+    undo_emphasis,
 )
-from diarist.features.vectors import fill_gaps, runs
 from diarist.units import SAMPLE_RATE_HZ, Floats
 
 ROWS_HZ = np.array([697, 770, 852, 941])

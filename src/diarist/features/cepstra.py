@@ -78,6 +78,15 @@ class Mfcc:
         return result
 
 
+BANDS = {
+    "full": Mfcc(count=19, bands=32),
+    "1.5-2.5": Mfcc(count=3, bands=4, low_hz=1500, high_hz=2500),
+    "2.5-3.5": Mfcc(count=3, bands=4, low_hz=2500, high_hz=3500),
+    "3.5-4.5": Mfcc(count=3, bands=4, low_hz=3500, high_hz=4500),
+}
+"""The cepstra that there is a background model for, by kilohertz."""
+
+
 def deltas(rows: Floats) -> Floats:
     """The slope over five rows."""
     padded = np.pad(rows, [(2, 2), (0, 0)], mode="edge")

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
-from diarist.compiled import Loop
 from diarist.features.cepstra import dct_basis, log_cepstra
 from diarist.features.spectrum import emphasis_gains, mel_filters, power_spectrum, split_frames
 from diarist.units import Floats
@@ -99,7 +98,7 @@ def pncc(power: Floats) -> Floats:
     """Kim and Stern's power-normalised cepstra."""
     bands = power * _EMPHASIS @ gammatone_filters() + _TINY
     medium = np.maximum(uniform_filter1d(bands, 5, axis=0, mode="nearest"), _TINY)
-    kept = _suppress_noise.for_steps(8 * medium.size)(medium)
+    kept = _suppress_noise(medium)
     bands *= uniform_filter1d(kept / medium, 9, axis=1, mode="nearest").clip(0)
     level = bands.mean(axis=1, keepdims=True)
     running, _ = lfilter([0.001], [1, -0.999], level, axis=0, zi=[[level.mean()]])
@@ -109,21 +108,26 @@ def pncc(power: Floats) -> Floats:
     return cepstra
 
 
-@Loop
 def _suppress_noise(medium: Floats) -> Floats:
     """Subtract each band's slowly rising floor, and mask what follows a peak."""
-    kept = np.empty_like(medium)
-    for band in range(medium.shape[1]):
-        noise, floor, peak = 0.9 * medium[0, band], 0.1 * medium[0, band], 0.0
-        for row in range(medium.shape[0]):
-            power = medium[row, band]
-            noise += (0.001 if power >= noise else 0.5) * (power - noise)
-            above = max(power - noise, 0.0)
-            floor += (0.001 if above >= floor else 0.5) * (above - floor)
-            masked = above if above >= 0.85 * peak else 0.2 * peak
-            peak = max(0.85 * peak, above)
-            kept[row, band] = max(masked, floor) if power >= 2 * noise else floor
-    return kept
+    noise = _lower_envelope(medium)
+    above = np.maximum(medium - noise, 0)
+    # A peak that decays by a fixed factor is a running maximum of logs on a slope.
+    slope = np.log(0.85) * np.arange(len(above))[:, None]
+    peak = np.exp(np.maximum.accumulate(np.log(above + _TINY) - slope) + slope)
+    peak_before = np.vstack([np.zeros_like(peak[:1]), peak[:-1]])
+    masked = np.where(above >= 0.85 * peak_before, above, 0.2 * peak_before)
+    floor = _lower_envelope(above)
+    return np.where(medium >= 2 * noise, np.maximum(masked, floor), floor)
+
+
+def _lower_envelope(power: Floats) -> Floats:
+    """A low-pass filter that falls fast and rises slowly."""
+    envelope, level = np.empty_like(power), 0.9 * power[0]
+    for row, out in zip(power, envelope, strict=True):
+        rise = row - level
+        level = np.add(level, np.minimum(0.001 * rise, 0.5 * rise), out=out)
+    return envelope
 
 
 KINDS = {"mfcc": mfcc, "plp": rasta_plp, "pncc": pncc}

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-import numpy as np
-
 from diarist.audio.track import Track
 from diarist.features.spectrum import FBANK_BANDS, FBANK_HOP_SAMPLES, FBANK_WINDOW_SAMPLES, fbank
 from diarist.spool import Spool

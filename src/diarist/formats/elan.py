@@ -23,7 +23,7 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
     <PROPERTY NAME="lastUsedAnnotationId">{count}</PROPERTY>
   </HEADER>
   <TIME_ORDER>"""
-_TAIL = """  <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="turns" TIME_ALIGNABLE="true"/>
+_TAIL = """  <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="turns" TIME_ALIGNABLE="true"/>
 </ANNOTATION_DOCUMENT>
 """
 
@@ -48,7 +48,8 @@ def write(result: Diarization) -> str:
         for interval in tier.intervals:
             lines.append(
                 f'    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{count + 1}"'
-                f' TIME_SLOT_REF1="ts{slot_of[2 * count]}" TIME_SLOT_REF2="ts{slot_of[2 * count + 1]}">'
+                f' TIME_SLOT_REF1="ts{slot_of[2 * count]}"'
+                f' TIME_SLOT_REF2="ts{slot_of[2 * count + 1]}">'
                 f"<ANNOTATION_VALUE>{_escaped(interval.text)}</ANNOTATION_VALUE>"
                 "</ALIGNABLE_ANNOTATION></ANNOTATION>"
             )

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from diarist.formats import choose_format, json_result
+from diarist.files import read_text
+from diarist.formats import json_result, load_all
+from diarist.formats.fields import data_lines, naming, parse_each, parse_time
 from diarist.formats.rttm import as_field
 from diarist.formats.table import write_rows
-from diarist.timeline import Diarization
+from diarist.timeline import Diarization, Event
 
 SUFFIXES = {"tsv": ".tsv", "csv": ".csv", "json": ".json", "rttm": ".rttm"}
-
-
-def output_format(path: Path | None, requested: str | None) -> str:
-    return choose_format(path, requested, SUFFIXES)
 
 
 def dumps(results: Sequence[Diarization], format: str) -> str:
@@ -31,3 +29,21 @@ def dumps(results: Sequence[Diarization], format: str) -> str:
     if format == "csv":
         return write_rows([("start", "end", "kind", "recording"), *rows])
     return write_rows((row if len(results) > 1 else row[:3] for row in rows), "\t")
+
+
+def load_with_events(path: Path) -> list[Diarization]:
+    """A file's results; a single one also gets the events of any `NAME.events.tsv` beside it."""
+    results, listing = load_all(path), path.with_suffix(".events.tsv")
+    if len(results) > 1 or not listing.is_file():
+        return results
+    text = read_text(listing)
+    with naming(listing):
+        return [results[0].replace(events=parse_each(data_lines(text), _read_event))]
+
+
+def _read_event(line: str) -> Event | None:
+    if len(fields := line.split()) < 3:
+        raise ValueError("expected start, end and kind")
+    if fields[0].lower() == "start":
+        return None
+    return Event(parse_time(fields[0]), parse_time(fields[1]), fields[2].lower())

@@ -82,15 +82,18 @@ def by_recording(turns: Iterable[tuple[str, Turn]], default_name: str) -> list[D
     return [Diarization(found, name=name) for name, found in (groups or {default_name: []}).items()]
 
 
-def distinct(names: Iterable[str], clean: Callable[[str], str]) -> dict[str, str]:
-    """A cleaned form of each name, numbered where two would otherwise become one."""
+def distinct(
+    names: Iterable[str], clean: Callable[[str], str], key: Callable[[str], str] = str
+) -> dict[str, str]:
+    """A cleaned form of each name, numbered where two would otherwise have the same `key`."""
     cleaned = {name: clean(name) for name in names}
-    taken = {name for name, form in cleaned.items() if name == form}
-    for name, form in cleaned.items():
-        if name != form:
-            number = 1
-            while cleaned[name] in taken:
-                number += 1
-                cleaned[name] = f"{form}_{number}"
-            taken.add(cleaned[name])
+    taken: set[str] = set()
+    for name, form in sorted(
+        cleaned.items(), key=lambda item: item[0] != item[1]
+    ):  # unchanged first
+        number = 1
+        while key(cleaned[name]) in taken:
+            number += 1
+            cleaned[name] = f"{form}_{number}"
+        taken.add(key(cleaned[name]))
     return cleaned

@@ -37,6 +37,17 @@ def span_of(item: Turn | Event) -> dict[str, float]:
     return {"start": round(item.start, 3), "end": round(item.end, 3)}
 
 
+def live_records(turns: list[Turn], events: list[Event]) -> list[dict[str, Any]]:
+    """What a stream sends. An event has a kind, and no speaker."""
+    return [
+        *(
+            {**span_of(turn), "speaker": turn.speaker, "confidence": turn.confidence}
+            for turn in turns
+        ),
+        *({**span_of(event), "speaker": None, "kind": event.kind} for event in events),
+    ]
+
+
 def dump_document(document: dict[str, Any]) -> str:
     """One line a key, or a record in a list, so that a file is easy to read and to diff."""
 
@@ -65,7 +76,7 @@ def member(record: Any, key: str, *kinds: type, required: bool = True) -> Any:
     """A record's value, checked; numbers must be finite and no larger than a time can be."""
     if not isinstance(record, dict):
         raise ValueError("expected a JSON object")
-    value = record.get(key)
+    value: Any = record.get(key)
     if value is None and not required:
         return None
     if type(value) not in kinds or (type(value) in (int, float) and not abs(value) <= MAX_SECONDS):

@@ -22,6 +22,7 @@ _COLUMNS = {
     "channel": ("channel",),
     "recording": ("recording", "file", "fileid", "filename", "uri"),
     "text": ("text",),
+    "time": ("time",),
 }
 _UNITS = re.compile(r"(.+?)(?:time)?(?:in)?(s|secs?|seconds|ms|msec|milliseconds)?")
 _MAX_TITLE_ROWS = 50
@@ -54,17 +55,27 @@ def write_tsv(results: Sequence[Diarization]) -> str:
 
 
 class Table:
-    """The rows below the first line that names a start, an end and the `needed` column."""
+    """The rows below the first line that names the `needed` column, and a span if `spans`."""
 
-    def __init__(self, text: str, needed: str, quoting: Literal[0, 3] = csv.QUOTE_MINIMAL) -> None:
+    def __init__(
+        self,
+        text: str,
+        needed: str,
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL,
+        *,
+        spans: bool = True,
+    ) -> None:
         self.in_milliseconds: set[str] = set()
         self._decimal_marks: set[str] = set()
         for delimiter in ",;\t|":
             self._rows = _numbered_rows(text, delimiter, quoting)
-            for _, self._header in islice(self._rows, _MAX_TITLE_ROWS):
+            for _, header in islice(self._rows, _MAX_TITLE_ROWS):
+                self._header = header
                 self._columns = self._find_columns()
                 found = self._columns.keys()
-                if {"start", needed} <= found and found & {"end", "duration"}:
+                if needed in found and (
+                    not spans or ("start" in found and found & {"end", "duration"})
+                ):
                     return
         raise FormatError(f"no header row names the columns start, end and {needed}")
 
@@ -94,12 +105,12 @@ class Table:
         return columns
 
     def span(self, row: dict[str, str]) -> tuple[float, float]:
-        start = self._time(row, "start")
-        return start, self._time(row, "end") if "end" in row else round(
-            start + self._time(row, "duration"), 9
+        start = self.time(row, "start")
+        return start, self.time(row, "end") if "end" in row else round(
+            start + self.time(row, "duration"), 9
         )
 
-    def _time(self, row: dict[str, str], column: str) -> float:
+    def time(self, row: dict[str, str], column: str) -> float:
         text = row[column]
         if column in self.in_milliseconds:
             text = re.sub(r"[.,](?=\d{3}\b)", "", text) if re.search(r"[1-9]", text[:1]) else text

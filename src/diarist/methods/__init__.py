@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from diarist.errors import OptionError
 
@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from diarist.methods.labels import Labels
     from diarist.models.library import Library
     from diarist.settings import Count
+    from diarist.units import Floats
+
+    Follow = Callable[[Scene], Labels]
 
 
 class Method(Protocol):
@@ -29,14 +32,35 @@ class Method(Protocol):
     def __call__(self, scene: Scene, count: Count, library: Library) -> Labels: ...
 
 
+@runtime_checkable
+class Tracker(Protocol):
+    """One of the papers' ways to follow known people."""
+
+    @property
+    def name(self) -> str: ...
+
+    def describe(self, clip: Scene) -> Floats:
+        """Rows of features for one clip of one person."""
+
+    def follow(self, people: Sequence[Floats]) -> Follow:
+        """From each person's rows. The labels are indices of people, and the next is `Other`."""
+
+
 METHODS = {
     "neural": "diarist.methods.neural:Neural",
     "hdm": "diarist.methods.hdm:Hdm",
+    "conversation": "diarist.methods.conversation:Conversation",
+}
+TRACKERS = {
+    "neural": METHODS["neural"],
+    "gaussian": "diarist.methods.gaussian:Gaussian",
+    "gaussian-paper": "diarist.methods.gaussian:Gaussian.paper",
+    "fusion": "diarist.methods.fusion:Fusion",
+    "gmm-ubm": "diarist.methods.gmm_ubm:GmmUbm",
 }
 
 
-def method_named(name: str, registry: dict[str, str] = METHODS) -> Method:
+def method_named(name: str, registry: dict[str, str]) -> Any:
     if name.lower() not in registry:
         raise OptionError(f"{name!r} is not a method; choose from {', '.join(registry)}")
-    make: Callable[[], Method] = resolve_name(registry[name.lower()])
-    return make()
+    return resolve_name(registry[name.lower()])()

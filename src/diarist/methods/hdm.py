@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from diarist.arrays import moving_mean, runs
 from diarist.cluster.kmeans import kmeans
 from diarist.cluster.viterbi import viterbi
 from diarist.detect.energy import overlap_by_entropy, speech_by_energy
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
-from diarist.features.vectors import moving_mean, runs
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
 from diarist.settings import Count
@@ -30,7 +30,7 @@ class Hdm:
     tied_states: tuple[int, ...] = (20, 20, 20, 20, 20, 10)
     """The shortest stay in each pass, in 10 ms rows."""
     map_shape: tuple[int, int] = (6, 10)
-    regularisation: float = 2.0
+    regularisation: float = 1.5
     """Scales the transition costs, in units of a row's mean distortion."""
 
     name = "hdm"

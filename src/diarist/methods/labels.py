@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from diarist.arrays import fill_gaps, long_runs, nearest_known, runs
 from diarist.cluster.groups import Groups
 from diarist.detect.scene import Scene
-from diarist.features.vectors import fill_gaps, long_runs, runs
 from diarist.settings import Settings
 from diarist.timeline import Turn
-from diarist.units import FRAME_RATE_HZ, Floats, Ints, seconds_to_frames
+from diarist.units import FRAME_RATE_HZ, Floats, Ints, Mask, seconds_to_frames
 
 NOBODY = -1
 _MAX_BRIDGED_OVER_FRAMES = 12  # a pause that somebody else fills is a change of speaker
@@ -29,6 +29,12 @@ class Labels:
     @classmethod
     def single(cls, speakers: Ints, confidence: Floats | float) -> Labels:
         return cls(speakers[None], np.broadcast_to(confidence, (1, len(speakers))))
+
+    @classmethod
+    def of_steps(cls, speech: Mask, frames: Ints, speakers: Ints, confidence: Floats) -> Labels:
+        """From decisions at some frames: all speech follows the nearest of them."""
+        nearest = nearest_known(np.arange(len(frames)), frames, len(speech))
+        return cls.single(np.where(speech, speakers[nearest], NOBODY), confidence[nearest])
 
     @classmethod
     def silent(cls, frame_count: int) -> Labels:

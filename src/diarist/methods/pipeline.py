@@ -9,10 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
+from diarist.arrays import long_runs
 from diarist.audio import Recording
 from diarist.audio.channels import choose_tracks
 from diarist.detect.scene import EVENT_KINDS, MIN_ZERO_FRAMES, Scene, mask_events
-from diarist.features.vectors import long_runs
 from diarist.methods import Method
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
@@ -43,7 +43,9 @@ def events_of(scenes: list[Scene], settings: Listening) -> list[Event]:
     zeros = long_runs(np.all([scene.zeros for scene in scenes], axis=0), MIN_ZERO_FRAMES)
     events = mask_events(music, "music") + mask_events(zeros, "zeros")
     events += [
-        key if settings.show_keys else replace(key, kind="dtmf") for s in scenes for key in s.keys()
+        key if settings.show_keys else replace(key, kind="dtmf")
+        for s in scenes
+        for key in s.key_presses()
     ]
     recording = scenes[0].track.recording
     return [Event(recording.time(e.start), recording.time(e.end), e.kind) for e in events]

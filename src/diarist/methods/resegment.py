@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from diarist.arrays import moving_mean, softmax
 from diarist.cluster.viterbi import viterbi
 from diarist.detect.local_speakers import LOCAL_SPEAKERS, LocalSpeakers, Window
-from diarist.features.vectors import moving_mean, softmax
 from diarist.methods.labels import NOBODY, Labels
 from diarist.units import Floats, Ints
 from diarist.voices.discriminant import Discriminant
@@ -118,4 +118,5 @@ def _segmentation_opinion(windows: Iterable[Window], likeness: Floats) -> Floats
         sounds_like /= sounds_like.sum(axis=1, keepdims=True) + 1e-6
         total[window.frames] += window.weights * np.minimum(activity @ sounds_like, 1)
         weights[window.frames] += window.weights
-    return total / weights
+    opinion: Floats = total / weights
+    return opinion

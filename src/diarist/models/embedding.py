@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from diarist.arrays import unit
 from diarist.errors import ModelError
 from diarist.features.spectrum import FBANK_BANDS, fbank
-from diarist.features.vectors import unit
 from diarist.models.hub import ModelFile
 from diarist.models.rebuilt import probe_samples, rebuilt_graphs
 from diarist.models.runtime import Network

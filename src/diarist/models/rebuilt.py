@@ -15,7 +15,7 @@ from diarist.audio import read_samples
 from diarist.errors import OutputError
 from diarist.files import atomic_output
 from diarist.models.hub import WEIGHTS, ModelFile, cache_folder
-from diarist.models.runtime import onnxruntime
+from diarist.models.runtime import RUNTIME_VERSION
 from diarist.units import Floats
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def probe_samples() -> Floats:
 @cache
 def _recipe_digest() -> str:
     """Changes with anything that could change a rebuilt graph or its verdict."""
-    digest = hashlib.sha256(f"{onnxruntime.__version__} {platform.machine()}".encode())
+    digest = hashlib.sha256(f"{RUNTIME_VERSION} {platform.machine()}".encode())
     for path in [*sorted(Path(__file__).parent.glob("*.py")), WEIGHTS / "probe.opus"]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]

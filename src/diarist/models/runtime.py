@@ -14,6 +14,7 @@ from diarist.units import Floats
 
 onnxruntime.disable_telemetry_events()
 
+RUNTIME_VERSION: str = onnxruntime.__version__
 _FATAL_ONLY = 4
 
 

@@ -34,7 +34,11 @@ class Segmentation:
         label = str(model.path)
         graphs = rebuilt_graphs(model, partial(_build_and_check, model))
         networks = [Network(graph, label) for graph in graphs or [model.content]]
-        self._run = partial(_run_rebuilt if graphs else _run_published, *networks)
+        self._run = (
+            partial(_run_rebuilt, networks[0], networks[1])
+            if graphs
+            else partial(_run_published, networks[0])
+        )
 
     def __call__(self, samples: Floats, starts: Sequence[int]) -> Floats:
         """Class probabilities [window, step, class] for windows inside `samples`.

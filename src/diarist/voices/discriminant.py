@@ -20,7 +20,7 @@ class Discriminant:
     def __init__(self, pieces: Sequence[Piece], speakers: Ints) -> None:
         count = speakers.max() + 1
         lengths = np.array([len(piece.frames) for piece in pieces], np.float32)
-        self.frames_each: Floats = np.bincount(speakers, lengths)
+        self.frames_each: Floats = group_sums(lengths, speakers, count)
         sums = np.stack([piece.mean for piece in pieces]) * lengths[:, None]
         means = group_sums(sums, speakers, count) / self.frames_each[:, None]
 

@@ -17,7 +17,7 @@ _NARROWBAND_DEPTH = 8.5
 
 
 def frame_features(vectors: Floats, log_mel: Floats) -> Floats:
-    rows = sum(log_mel[i::ROWS_PER_FRAME] for i in range(ROWS_PER_FRAME))
+    rows = log_mel[0::ROWS_PER_FRAME] + log_mel[1::ROWS_PER_FRAME]
     bands = (rows[:, 0::2] + rows[:, 1::2]) / (2 * ROWS_PER_FRAME)
     return np.hstack([vectors, np.maximum(bands, bands.max(axis=1, keepdims=True) - _DEPTH)])
 

@@ -8,9 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
+from diarist.arrays import unit
 from diarist.features.spectrogram import BLOCK_FRAMES, ROWS_PER_FRAME, Spectrogram
 from diarist.features.spectrum import KALDI_FLOOR
-from diarist.features.vectors import unit
 from diarist.models.builtin import VOICE_DIMENSIONS
 from diarist.models.embedding import PIECE_FRAMES, EmbeddingNetwork
 from diarist.units import FRAME_RATE_HZ, Floats, Ints, Mask
@@ -34,19 +34,25 @@ class Piece:
     """Of the frames' features."""
     local_means: Floats
     """The same over several stretches of `MIN_FRAMES`."""
+    aloneness: float
+    """The mean chance that exactly one person talks."""
 
 
 def seconds_of(pieces: Sequence[Piece]) -> Floats:
-    return np.array([len(piece.frames) for piece in pieces]) / FRAME_RATE_HZ
+    seconds: Floats = np.array([len(piece.frames) for piece in pieces]) / FRAME_RATE_HZ
+    return seconds
 
 
 def builtin_embeddings(pieces: Sequence[Piece]) -> Floats:
     return unit(np.stack([piece.mean[:VOICE_DIMENSIONS] for piece in pieces]))
 
 
-def find_pieces(alone: Mask, changes: Mask, voice: VoiceFrames, job: Job) -> list[Piece]:
-    """Cut single speech at each change and long pause, then into lengths that a network takes."""
-    frames = np.flatnonzero(alone)
+def find_pieces(alone: Floats, changes: Mask, voice: VoiceFrames, job: Job) -> list[Piece]:
+    """Cut single speech at each change and long pause, then into lengths that a network takes.
+
+    `alone` is each frame's chance that exactly one person talks.
+    """
+    frames = np.flatnonzero(alone > 0.5)
     cuts = (np.diff(frames) > _MAX_PAUSE_FRAMES) | (np.diff(np.cumsum(changes)[frames]) > 0)
     stretches = [
         part
@@ -58,12 +64,15 @@ def find_pieces(alone: Mask, changes: Mask, voice: VoiceFrames, job: Job) -> lis
         list(group) for _, group in groupby(stretches, lambda stretch: stretch[0] // BLOCK_FRAMES)
     ]
     found = job.map(
-        lambda group: [piece for stretch in group for piece in _cut(stretch, voice)], nearby
+        lambda group: [
+            piece for stretch in group for piece in _cut(stretch, alone[stretch], voice)
+        ],
+        nearby,
     )
     return [piece for group in found for piece in group]
 
 
-def _cut(stretch: Ints, voice: VoiceFrames) -> Iterator[Piece]:
+def _cut(stretch: Ints, alone: Floats, voice: VoiceFrames) -> Iterator[Piece]:
     """Halve a stretch where its two sides differ most, until every part is short enough."""
     features = voice.read(stretch[0], stretch[-1] + 1)[stretch - stretch[0]]
     sums = np.zeros((len(stretch) + 1, features.shape[1]), np.float32)
@@ -77,7 +86,10 @@ def _cut(stretch: Ints, voice: VoiceFrames) -> Iterator[Piece]:
             own = sums[first : stop + 1]
             local = (own[MIN_FRAMES::7] - own[:-MIN_FRAMES:7]) / MIN_FRAMES
             yield Piece(
-                stretch[first:stop], (own[-1] - own[0]) / (stop - first), local.astype(np.float16)
+                stretch[first:stop],
+                (own[-1] - own[0]) / (stop - first),
+                local.astype(np.float16),
+                float(alone[first:stop].mean()),
             )
             continue
         cuts = places[(places >= first + _MIN_PART_FRAMES) & (places <= stop - _MIN_PART_FRAMES)]

@@ -77,15 +77,16 @@ def _timed_lines(transcript: Transcript, mark: str) -> Iterator[tuple[str, str, 
 
 
 def write_srt(transcript: Transcript) -> str:
-    return "".join(
-        f"{number}\n{times}\n{(f'{name}: {text}' if name else text).replace('-->', _HARMLESS_ARROW)}\n\n"
-        for number, (times, name, text) in enumerate(_timed_lines(transcript, ","), 1)
-    )
+    cues = []
+    for number, (times, name, text) in enumerate(_timed_lines(transcript, ","), 1):
+        line = f"{name}: {text}" if name else text
+        cues.append(f"{number}\n{times}\n{line.replace('-->', _HARMLESS_ARROW)}\n\n")
+    return "".join(cues)
 
 
 def write_vtt(transcript: Transcript) -> str:
-    cues = (
-        f"{times}\n{f'<v {html.escape(name, False)}>' if name else ''}{html.escape(text, False)}\n\n"
-        for times, name, text in _timed_lines(transcript, ".")
-    )
-    return "WEBVTT\n\n" + "".join(cues)
+    cues = ["WEBVTT\n\n"]
+    for times, name, text in _timed_lines(transcript, "."):
+        voice = f"<v {html.escape(name, quote=False)}>" if name else ""
+        cues.append(f"{times}\n{voice}{html.escape(text, quote=False)}\n\n")
+    return "".join(cues)

@@ -65,7 +65,8 @@ def _locate_words(text: str, records: list[Any]) -> tuple[Word, ...]:
         member(r, "text" if isinstance(r, dict) and "word" not in r else "word", str)
         for r in records
     ]
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for spelling in map(str.strip, spellings):
         if (found := text.find(spelling, position)) < 0:
             break

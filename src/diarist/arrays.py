@@ -45,3 +45,8 @@ def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=-1, keepdims=True)
     return shares
+
+
+def nearest_known(values: Ints, known: Ints, length: int) -> Ints:
+    """For each of `length` places, the value at the nearest of the ascending places `known`."""
+    return values[np.searchsorted((known[1:] + known[:-1]) / 2, np.arange(length))]

@@ -1,17 +1,14 @@
-"""Many recordings in one run: which there are, where each result goes, and keeping cores busy."""
+"""Run many jobs on one set of workers, and hand their results back in order."""
 
 from __future__ import annotations
 
-import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from diarist.errors import DiaristError
-from diarist.formats.rttm import as_field
 from diarist.workers import Job, Workers
 
 Item = TypeVar("Item")
@@ -19,30 +16,6 @@ Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.1
 _MAX_FINISHED_WAITING = 256
-
-
-def result_names(paths: Sequence[Path]) -> list[str]:
-    """Each file's stem, lengthened with its suffix or folder where two would be taken for one."""
-
-    def key(name: str) -> str:
-        return as_field(name).casefold()
-
-    names = [path.stem for path in paths]
-    for longer in (
-        lambda path: path.name,
-        lambda path: f"{path.absolute().parent.name}_{path.stem}",
-        lambda path: f"{path.absolute().parent.name}_{path.name}",
-    ):
-        uses = Counter(map(key, names))
-        names = [longer(p) if uses[key(n)] > 1 else n for p, n in zip(paths, names, strict=True)]
-    taken: set[str] = set()
-    for index, name in enumerate(names):
-        number = 1
-        while key(names[index]) in taken:
-            number += 1
-            names[index] = f"{name}_{number}"
-        taken.add(key(names[index]))
-    return [os.fsencode(name).decode(errors="replace") for name in names]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,179 @@
+"""Diarize audio as it arrives."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarist.api.diarizer import Diarizer
+from diarist.audio import Recording
+from diarist.audio.recording import RATES_HZ, as_floats
+from diarist.audio.resample import MAX_CHANNELS, Resampler
+from diarist.audio.track import Track
+from diarist.detect.local_speakers import WINDOW_FRAMES
+from diarist.detect.scene import Scene
+from diarist.errors import AudioError, OptionError
+from diarist.methods import pipeline
+from diarist.methods.live import Listener
+from diarist.spool import Spool
+from diarist.timeline import Diarization, Event, Turn, join_spans
+from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Seconds
+from diarist.workers import Job
+
+LATENCIES = (0.5, 10)
+_STEP_SHARE = 0.6  # of the latency; the rest is what every frame gets to see of its future
+_MAX_LOOK_AHEAD_FRAMES = 100
+_RESAMPLED_BLOCKS_HZ = 25
+_MAX_UNTAKEN_EVENTS = 10_000
+
+
+class Stream:
+    """Takes blocks of any size, and gives each turn, in parts, within `latency` seconds of audio.
+
+    `options` are those of `Diarizer`. Many streams can share one `diarizer` and its models.
+    """
+
+    def __init__(
+        self,
+        sample_rate: int = SAMPLE_RATE_HZ,
+        *,
+        latency: Seconds = 2,
+        diarizer: Diarizer | None = None,
+        **options: Any,
+    ) -> None:
+        if not LATENCIES[0] <= latency <= LATENCIES[1]:
+            raise OptionError(
+                f"the latency must be from {LATENCIES[0]} to {LATENCIES[1]} s, not {latency:g}"
+            )
+        if sample_rate not in RATES_HZ:
+            raise OptionError(
+                f"the sample rate must be from 1,000 to 768,000 Hz, not {sample_rate}"
+            )
+        self._diarizer = diarizer or Diarizer(**options)
+        self._settings = self._diarizer.settings
+        if self._diarizer.method.name != "neural" or self._settings.start or self._settings.end:
+            raise OptionError("a stream uses the neural method, from its start to its end")
+        self._models = self._diarizer.load()
+        self._listener = Listener(
+            self._diarizer.library, self._settings.count, self._diarizer.people
+        )
+        self._rate_hz, self._resampler = int(sample_rate), Resampler(SAMPLE_RATE_HZ)
+
+        budget = int(latency * FRAME_RATE_HZ) - 3 * (sample_rate != SAMPLE_RATE_HZ)
+        self._look_ahead = min(budget - int(budget * _STEP_SHARE), _MAX_LOOK_AHEAD_FRAMES)
+        self._step = budget - self._look_ahead
+        self._window = max(WINDOW_FRAMES, budget + _MAX_LOOK_AHEAD_FRAMES)
+        self._unresampled = self._samples = np.zeros(0, np.float32)
+        self._first_frame = 0  # of `_samples`
+        self._told_until = 0
+        self._closed = False
+        self._events: deque[Event] = deque(maxlen=_MAX_UNTAKEN_EVENTS)
+
+    def feed(self, block: NDArray[Any]) -> list[Turn]:
+        """The parts of turns that this block settles. A block is [sample] or [sample, channel]."""
+        if self._closed:
+            raise OptionError("the stream is closed")
+        samples = as_floats(np.asarray(block))
+        if samples.ndim == 2 and 0 < samples.shape[1] <= MAX_CHANNELS:
+            samples = samples.mean(axis=1)
+        if samples.ndim != 1 or not np.isfinite(samples).all():
+            raise AudioError("a block must be finite samples, or samples by channels")
+        self._samples = np.concatenate([self._samples, *self._resampled(samples)])
+        turns = []
+        while (
+            stop := self._told_until + self._step + self._look_ahead
+        ) * FRAME_SAMPLES <= self._sample_count:
+            turns += self._advance(stop * FRAME_SAMPLES, self._told_until + self._step)
+        return turns
+
+    def close(self) -> list[Turn]:
+        """The last parts."""
+        self._closed = True
+        if len(self._unresampled):
+            last = (
+                self._resampler.feed_array(self._unresampled[:, None], self._rate_hz)
+                + self._resampler.flush()
+            )
+            self._samples = np.concatenate([self._samples, *(part[:, 0] for part in last)])
+            self._unresampled = self._unresampled[:0]
+        stop = -(-self._sample_count // FRAME_SAMPLES)
+        return self._advance(self._sample_count, stop) if stop > self._told_until else []
+
+    def run(self, blocks: Iterable[NDArray[Any]]) -> Iterator[Turn]:
+        for block in blocks:
+            yield from self.feed(block)
+        yield from self.close()
+
+    def take_events(self) -> list[Event]:
+        """The parts of events since the last call."""
+        taken = list(self._events)
+        self._events.clear()
+        return taken
+
+    def joined(self, turns: Iterable[Turn], events: Iterable[Event] = ()) -> Diarization:
+        """The parts that this stream gave, as one result. The stream itself keeps none of them."""
+        by_kind: dict[str, list[tuple[float, float]]] = {}
+        for event in events:
+            by_kind.setdefault(event.kind, []).append((event.start, event.end))
+        whole = (
+            Event(*span, kind) for kind, spans in by_kind.items() for span in join_spans(spans)
+        )
+        return Diarization(
+            turns, whole, name="live", duration=self.seconds, method="live", models=self._models
+        ).bridge(0)
+
+    @property
+    def seconds(self) -> Seconds:
+        """How much of the audio has been settled."""
+        return min(self._told_until / FRAME_RATE_HZ, self._sample_count / SAMPLE_RATE_HZ)
+
+    @property
+    def _sample_count(self) -> int:
+        return self._first_frame * FRAME_SAMPLES + len(self._samples)
+
+    def _resampled(self, samples: Floats) -> Iterator[Floats]:
+        """In blocks of one size, so that nothing can depend on the size of the caller's."""
+        if self._rate_hz == SAMPLE_RATE_HZ:
+            yield samples
+            return
+        waiting, size = (
+            np.concatenate([self._unresampled, samples]),
+            self._rate_hz // _RESAMPLED_BLOCKS_HZ,
+        )
+        whole = (
+            max(0, len(waiting) - 1) // size * size
+        )  # one sample stays, for `close` to flush with
+        for block in waiting[:whole].reshape(-1, size, 1):
+            yield from (part[:, 0] for part in self._resampler.feed_array(block, self._rate_hz))
+        self._unresampled = waiting[whole:]
+
+    def _advance(self, stop_sample: int, tell_until: int) -> list[Turn]:
+        offset = max(self._first_frame, -(-stop_sample // FRAME_SAMPLES) - self._window)
+        self._samples, self._first_frame = (
+            self._samples[(offset - self._first_frame) * FRAME_SAMPLES :],
+            offset,
+        )
+        window = Spool()
+        window.write(0, self._samples[: stop_sample - offset * FRAME_SAMPLES])
+        recording = Recording("live", [window], offset / FRAME_RATE_HZ)
+        span = round(self._told_until / FRAME_RATE_HZ, 3), round(tell_until / FRAME_RATE_HZ, 3)
+        turns = self._diarizer.workers.run(lambda job: self._tell(recording, offset, span, job))
+        self._told_until = tell_until
+        return turns
+
+    def _tell(
+        self, recording: Recording, offset: int, span: tuple[float, float], job: Job
+    ) -> list[Turn]:
+        scene = Scene(Track(recording, {0: 1}), job, self._diarizer.remove)
+        labels, names = self._listener.hear(scene, offset)
+        found = (turn for own in labels.turns(scene, self._settings).values() for turn in own)
+        told = Diarization(found, pipeline.events_of([scene], self._settings)).crop(*span)
+        self._events += told.events
+        for speaker in map(int, told.speakers):
+            names[speaker] = names[speaker] or self._listener.christen(speaker)
+        return [replace(turn, speaker=names[int(turn.speaker)] or "") for turn in told]

@@ -1,0 +1,1 @@
+"""Many recordings in one run: finding them, resuming, and sharing them among machines."""

@@ -1,0 +1,1 @@
+"""Where the speaker or the setting changes."""

@@ -1,0 +1,53 @@
+"""`diarist split`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from diarist.api.splitting import Mode, split
+from diarist.cli.console import report
+from diarist.cli.options import Diarizing, Overwrite
+from diarist.cli.output import audio_source
+
+
+def command(
+    audio: str,
+    result: Path | None = None,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    mode: Mode = "joined",
+    skip_overlap: bool = False,
+    format: Literal["wav", "flac"] = "wav",
+    overwrite: Overwrite = False,
+    diarizing: Diarizing = Diarizing(),
+) -> None:
+    """Write each speaker's audio, at the source's rate and with key tones silenced.
+
+    Example: `diarist split interview.wav -o voices --mode turns`
+
+    Parameters
+    ----------
+    audio
+        The recording.
+    result
+        Its turns. Otherwise it is diarized.
+    output
+        The folder to write to.
+    mode
+        A speaker's turns end to end, in place with the others silenced, or a clip a turn.
+    skip_overlap
+        Leave out what is said while somebody else talks.
+    format
+        Of the audio written.
+    """
+    options: dict[str, Any] = diarizing.options() | {
+        "mode": mode,
+        "skip_overlap": skip_overlap,
+        "format": format,
+    }
+    if not split(audio_source(audio), output, result, overwrite=overwrite, **options):
+        report(f"{audio}: nobody speaks, so nothing was written")

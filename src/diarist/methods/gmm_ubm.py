@@ -1,0 +1,64 @@
+"""The thesis's speaker recognition: means adapted from a background model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from diarist.arrays import moving_mean, softmax
+from diarist.cluster.viterbi import viterbi
+from diarist.detect.scene import Scene
+from diarist.errors import OptionError
+from diarist.features.cepstra import BANDS
+from diarist.features.spectrogram import ROWS_PER_FRAME
+from diarist.methods.labels import Labels
+from diarist.units import Floats
+from diarist.voices.gmm import Mixture, background_model
+
+_STEP_FRAMES = 5
+
+
+@dataclass(frozen=True)
+class GmmUbm:
+    band: str = "full"
+    margin: float = 0.25
+    """The least log likelihood ratio a row, against the background, that names somebody."""
+    switch_cost: float = 10.0
+
+    name = "gmm-ubm"
+
+    def __post_init__(self) -> None:
+        if self.band not in BANDS:
+            raise OptionError(f"the band must be one of {', '.join(BANDS)}, not {self.band!r}")
+
+    def describe(self, clip: Scene) -> Floats:
+        return BANDS[self.band].of_track(clip.track, clip.job)[
+            np.repeat(clip.speech(), ROWS_PER_FRAME)
+        ]
+
+    def follow(self, people: Sequence[Floats]) -> Callable[[Scene], Labels]:
+        background = background_model(self.band)
+        return partial(
+            self._label, [background.adapted(background.statistics(rows)) for rows in people]
+        )
+
+    def _label(self, people: list[Mixture], scene: Scene) -> Labels:
+        if not len(rows := self.describe(scene)[::ROWS_PER_FRAME]):
+            return Labels.silent(scene.frame_count)
+        steps = np.arange(0, len(rows), _STEP_FRAMES)
+        *known, anybody = scene.job.map(
+            lambda mixture: np.add.reduceat(mixture.log_likelihoods(rows), steps) / _STEP_FRAMES,
+            [*people, background_model(self.band)],
+        )
+        ratios = np.column_stack([*known, anybody + self.margin]) - anybody[:, None]
+        path = viterbi(-ratios, self.switch_cost)
+        confidence = softmax(3 * moving_mean(ratios, 15))[np.arange(len(path)), path]
+        return Labels.of_steps(
+            scene.speech(),
+            np.flatnonzero(scene.speech())[steps] + _STEP_FRAMES // 2,
+            path,
+            confidence,
+        )

@@ -1,0 +1,72 @@
+"""From pieces of speech to speakers, with the settings that suit each voice model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from diarist.cluster.agglomerative import UNASSIGNED, average_linkage
+from diarist.cluster.groups import Groups, reliability
+from diarist.cluster.speakers import Calibration, Evidence, View, cluster_speakers
+from diarist.settings import Count
+from diarist.units import Floats, Ints
+from diarist.voices.frames import is_narrowband
+from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
+
+WITH_NETWORK = Calibration(threshold=0.72, narrowband=0.09, last_pair=0.1, disagreement=0.2)
+BUILTIN_ALONE = Calibration(threshold=0.55, narrowband=0.15, last_pair=0.15, disagreement=0.5)
+_FIRST_GROUP_SIMILARITY = 0.55
+_MIN_FOUNDING_SECONDS = 0.6
+_MAX_RUN_ON_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Embedded:
+    pieces: Sequence[Piece]
+    embeddings: Floats | None = None
+    """By the downloaded voice model, with zeros for the pieces that it did not hear."""
+
+    @property
+    def sure_seconds(self) -> Floats:
+        return seconds_of(self.pieces) * [piece.aloneness for piece in self.pieces]
+
+    def views(self) -> list[View]:
+        """The best model's first."""
+        weights = reliability(seconds_of(self.pieces))
+        builtin = Groups.of_each(builtin_embeddings(self.pieces), weights)
+        if self.embeddings is None:
+            return [View(builtin, 1, 1)]
+        network = Groups.of_each(self.embeddings, weights * self.embeddings.any(axis=1))
+        return [
+            View(network, joining_share=0.9, moving_share=0.65),
+            View(builtin, joining_share=0.1, moving_share=0.35),
+        ]
+
+    def first_groups(self) -> Ints:
+        """Small, pure groups. The shortest pieces are too unreliable to found one."""
+        vectors, seconds = builtin_embeddings(self.pieces), self.sure_seconds
+        if self.embeddings is not None:
+            vectors = np.hstack([0.8 * self.embeddings, 0.6 * vectors])
+        vectors /= np.sqrt(reliability(seconds_of(self.pieces)))[:, None]
+        founders = seconds >= min(_MIN_FOUNDING_SECONDS, seconds.max())
+        groups = np.full(len(seconds), UNASSIGNED)
+        groups[founders] = average_linkage(vectors[founders], _FIRST_GROUP_SIMILARITY)
+        return groups
+
+    def speakers(
+        self, groups: Ints, local_speakers: tuple[csr_array, csr_array] | None, count: Count
+    ) -> Ints:
+        starts, ends = (np.array([piece.frames[edge] for piece in self.pieces]) for edge in (0, -1))
+        evidence = Evidence(
+            self.views(),
+            self.sure_seconds,
+            runs_on=np.append(False, starts[1:] - ends[:-1] <= _MAX_RUN_ON_FRAMES),
+            local_speakers=local_speakers,
+            narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),
+        )
+        return cluster_speakers(
+            groups, evidence, BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK, count
+        )

@@ -1,0 +1,72 @@
+"""One upload to one result, on threads of its own so that nothing queues behind a long one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from diarist import formats
+from diarist.api.diarizer import Diarizer
+from diarist.api.listening import load
+from diarist.errors import AudioError
+from diarist.page import build_page
+from diarist.settings import MAX_SPEAKERS, Settings
+from diarist.timeline import Diarization
+from diarist.workers import Job, Workers
+
+FormatName = Literal["json", "rttm", "csv", "tsv", "textgrid", "elan", "audacity", "pyannote"]
+_MEDIA_TYPES = {".json": "application/json", ".csv": "text/csv", ".eaf": "application/xml"}
+
+
+class Options(BaseModel, extra="forbid"):
+    """As in `diarist diarize`."""
+
+    name: str = Field("", max_length=200, description="The recording's name in the result.")
+    speakers: int | None = Field(None, ge=1, le=MAX_SPEAKERS)
+    min_speakers: int | None = Field(None, ge=1, le=MAX_SPEAKERS)
+    max_speakers: int | None = Field(None, ge=1, le=MAX_SPEAKERS)
+    exclusive: bool = False
+    min_pause: float = Field(Settings.min_pause, ge=0)
+    min_turn: float = Field(Settings.min_turn, ge=0)
+    start: float = Field(0, ge=0)
+    end: float | None = Field(None, gt=0)
+    channels: Literal["auto", "mix", "split"] = "auto"
+    show_keys: bool = False
+
+    def settings(self) -> Settings:
+        return replace(Settings(), **self.model_dump(include=set(vars(Settings()))))
+
+
+class RequestOptions(Options):
+    format: FormatName = "json"
+
+
+class JobOptions(Options):
+    review: bool = Field(False, description="Also make the review page, which holds the audio.")
+
+
+class Work:
+    def __init__(self, diarizer: Diarizer, options: Options, max_hours: float) -> None:
+        self._diarizer, self._options = diarizer, options
+        self._workers = Workers(diarizer.workers.threads)
+        self.job = Job(self._workers, max_hours * 3600)
+
+    def run(self, upload: Path, *, review: bool = False) -> tuple[Diarization, bytes | None]:
+        def task(job: Job) -> tuple[Diarization, bytes | None]:
+            settings, name = self._options.settings(), self._options.name or "upload"
+            try:
+                recording = load(upload, None, settings, job)
+            except AudioError as error:  # the client has no business with our paths
+                raise type(error)(str(error).replace(str(upload), name)) from None
+            result = self._diarizer.run_on(replace(recording, name=name), job, settings)
+            return result, build_page(recording, result) if review else None
+
+        return self._workers.map(task, [self.job])[0]
+
+
+def rendered(result: Diarization, format: FormatName) -> tuple[str, str]:
+    """The text and its media type."""
+    return formats.dumps([result], format), _MEDIA_TYPES.get(formats.WRITABLE[format], "text/plain")
