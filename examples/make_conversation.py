@@ -1,6 +1,6 @@
-"""Synthesise `conversation.opus`, its reference and the wheel's probe with Piper's voices.
+"""Synthesise `conversation.opus`, its references and the wheel's probe with Piper's voices.
 
-Needs the `training` dependency group: `python -m examples.make_conversation`.
+Needs the `training` extra: `python -m examples.make_conversation`.
 """
 
 from pathlib import Path
@@ -13,6 +13,7 @@ from diarist.audio.encode import write_audio
 from diarist.models import runtime  # noqa: F401  # switches telemetry off before Piper loads
 from diarist.models.hub import WEIGHTS
 from diarist.timeline import Diarization, Turn
+from diarist.transcript import Segment, Transcript, split_words
 from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
 from training import augment
 
@@ -98,6 +99,11 @@ def main():
     mix += augment.at_level(augment.coloured_noise(rng, len(mix)), -62)
     write_audio(here / "conversation.opus", [mix], SAMPLE_RATE_HZ, overwrite=True)
     Diarization(turns, name="conversation").save(here / "conversation.rttm", overwrite=True)
+    cues = (
+        Segment(turn.start, turn.end, split_words(line[2]))
+        for turn, line in zip(turns, SCRIPT, strict=True)
+    )
+    Transcript(tuple(cues)).save(here / "conversation.srt", overwrite=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 import os
+import shutil
 from typing import NamedTuple
 
 import pytest
+import soundfile
 from hypothesis import settings
 
 import diarist
 from diarist.audio import read_samples
 from diarist.cli import run
-from tests.support import EXAMPLE, SHARED
+from tests.support import EXAMPLE, RATE, SHARED, said_by
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -60,3 +62,32 @@ def truth():
 @pytest.fixture(scope="session")
 def diarizer():
     return diarist.Diarizer()
+
+
+@pytest.fixture(scope="session")
+def result(diarizer):
+    return diarizer(EXAMPLE)
+
+
+@pytest.fixture
+def people(tmp_path, speech, truth):
+    """A folder in which Linda and John are known, each in one of the two layouts."""
+    folder = tmp_path / "people"
+    (folder / "Linda").mkdir(parents=True)
+    (folder / "Linda" / ".DS_Store").write_bytes(b"\0")
+    for index, clip in enumerate(said_by("Linda", speech, truth)[:2]):
+        soundfile.write(folder / "Linda" / f"{index}.flac", clip, RATE)
+    soundfile.write(folder / "John.WAV", said_by("John", speech, truth)[0], RATE)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )

@@ -1,7 +1,5 @@
 """The options that Python and the command share."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Literal

@@ -23,7 +23,7 @@ class BicClustering:
     sure_distance: float
     """Allowed joins nearer than this are made many at a time."""
     penalty: float
-    """BIC's lambda. Rows 10 ms apart are far from independent, so it is well above 1."""
+    """BIC's lambda. Rows 10 ms apart are far from independent, so it is above 1."""
     max_rows: int
     """BIC takes a group as at most this long; otherwise enough speech splits any voice."""
 

@@ -31,11 +31,13 @@ COMMANDS = {
     "serve": "Run the HTTP service.",
     "score": "Compare results with references.",
     "models": "List, download and verify the models.",
+    "completion": "Print a script that completes these commands in a shell.",
 }
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
-def build_app() -> App:
+def build_app(chosen: str = "") -> App:
+    """The `chosen` command has its whole docstring as its help; the others need no import."""
     app = App(
         name="diarist",
         help="Who spoke when in meetings, calls and broadcasts.\n\n"
@@ -45,8 +47,12 @@ def build_app() -> App:
         result_action="return_value",
     )
     for order, (name, summary) in enumerate(COMMANDS.items()):
-        app.command(f"diarist.cli.{name}:command", name=name, help=summary, sort_key=order)
-    app.register_install_completion_command()
+        app.command(
+            f"diarist.cli.{name}:command",
+            name=name,
+            help=None if name == chosen else summary,
+            sort_key=order,
+        )
     return app
 
 
@@ -61,7 +67,7 @@ def run(arguments: Sequence[str]) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
     try:
-        command, bound, _ = build_app().parse_args(
+        command, bound, _ = build_app(*arguments[:1]).parse_args(
             arguments, print_error=False, exit_on_error=False
         )
         return int(command(*bound.args, **bound.kwargs) or 0)

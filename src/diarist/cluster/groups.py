@@ -17,6 +17,7 @@ from diarist.units import Floats, Ints
 
 _USUAL_COHERENCE = 0.6
 _PRIOR_PAIRS = 4
+_MAX_COHERENCE = 0.68  # only a repeated recording, such as an announcement, is more alike
 
 
 def reliability(seconds: Floats) -> Floats:
@@ -60,7 +61,9 @@ class Groups:
         usual = (agreement.sum() / max(pairs.sum(), 1e-3) * trust + 5 * _USUAL_COHERENCE) / (
             trust + 5
         )
-        found: Floats = np.maximum((agreement + _PRIOR_PAIRS * usual) / (pairs + _PRIOR_PAIRS), 0.1)
+        found: Floats = np.clip(
+            (agreement + _PRIOR_PAIRS * usual) / (pairs + _PRIOR_PAIRS), 0.1, _MAX_COHERENCE
+        )
         return found
 
     @cached_property
@@ -69,7 +72,8 @@ class Groups:
         return self.sums / (np.maximum(self.weights, 1e-6) * np.sqrt(self.coherence))[:, None]
 
     def similarity(self, other: Groups) -> Floats:
-        return self.centres @ other.centres.T
+        products: Floats = self.centres @ other.centres.T
+        return products
 
     def fit_of(self, pieces: Groups, labels: Ints) -> Floats:
         """[piece, group]: how well each piece fits each group, without counting itself."""

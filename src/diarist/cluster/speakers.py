@@ -14,7 +14,6 @@ from diarist.settings import Count
 from diarist.units import Floats, Ints, Mask
 
 _MAX_FIRST_GROUPS = 800
-_BREVITY_SECONDS = 0.8  # over a group's length, this is how much less alike it may be
 _SPEAKER_SECONDS = 2
 _USUAL_DISAGREEMENT = 0.15
 _CONTINUITY_WEIGHT = 0.05
@@ -32,6 +31,8 @@ class Calibration:
     """Most recordings hold at least two people."""
     disagreement: float
     """The weight of the segmentation's opinion."""
+    brevity_seconds: float = 0.8
+    """This over the shorter group's length is how much less alike the two may be."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     member = membership(labels, labels.max() + 1)
     seconds = member @ evidence.seconds
     shorter = np.minimum.outer(seconds, seconds)
-    gains: Floats = _BREVITY_SECONDS / np.maximum(shorter, 0.6) - calibration.threshold
+    gains: Floats = calibration.brevity_seconds / np.maximum(shorter, 0.6) - calibration.threshold
     gains -= calibration.narrowband * evidence.narrowband
     gains -= calibration.last_pair * (np.sum(seconds > _SPEAKER_SECONDS) <= 2)
     for view in evidence.views:

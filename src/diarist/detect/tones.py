@@ -22,14 +22,15 @@ KEYS = ("123A", "456B", "789C", "*0#D")
 
 _STEP_SAMPLES = 80
 _STEPS_IN_WINDOW = 3  # 15 ms tells the rows apart, yet forgives a tone that is off frequency
-_MIN_KEY_STEPS = 4
+_MIN_KEY_STEPS = 3
 _SCREEN_SHARE = 0.5
 _MIN_KEY_PURITY = 0.91
 _SURE_PURITY = 0.99
-_MIN_SURE_SAMPLES = 640
+_MIN_SURE_SAMPLES = 560
 _ABRUPT_DB = 18
 _KEY_TOLERANCE = 0.025  # exchanges must accept 1.5% and reject 3.5%
-_MAX_TWIST_DB = 14
+_MAX_TWIST_DB = 20
+_SURE_TWIST_DB = 11
 _MIN_TONE_ROWS = 12
 _LONG_TONE_ROWS = 30
 _LONG_TONE_PURITY = 0.93
@@ -92,7 +93,7 @@ def find_keys(samples: Floats) -> list[Tone]:
         2 / _STEPS_IN_WINDOW / _STEP_SAMPLES
     )
     row, column = power[:4].max(axis=0), power[4:].max(axis=0)
-    likely = (row + column > _SCREEN_SHARE * energy) & (np.minimum(row, column) > 0.03 * energy)
+    likely = (row + column > _SCREEN_SHARE * energy) & (np.minimum(row, column) > 0.008 * energy)
 
     candidates = []
     for first, stop in runs(likely):
@@ -103,7 +104,7 @@ def find_keys(samples: Floats) -> list[Tone]:
         keys = 4 * power[:4, first:stop].argmax(axis=0) + power[4:, first:stop].argmax(axis=0)
         keys[level < 0.1 * np.percentile(level, 75)] = -1
         for key in np.unique(keys[keys >= 0]):
-            for a, b in runs(fill_gaps(keys == key, 3)) + first:
+            for a, b in runs(fill_gaps(keys == key, 5)) + first:
                 span = int(a * _STEP_SAMPLES), int((b + _STEPS_IN_WINDOW - 1) * _STEP_SAMPLES)
                 if b - a >= _MIN_KEY_STEPS and (judged := _judge_key(samples, *span)):
                     candidates.append(judged)
@@ -118,9 +119,10 @@ def _judge_key(samples: Floats, start: int, stop: int) -> tuple[Tone, bool] | No
     peaks = _two_strongest(samples[start:stop])
     off_row, off_column = abs(peaks.hz[0] / ROWS_HZ - 1), abs(peaks.hz[1] / COLUMNS_HZ - 1)
     purity = peaks.shares.sum()
+    twist_db = 10 * np.log10(peaks.shares.max() / max(peaks.shares.min(), 1e-9))
     if (
         purity < _MIN_KEY_PURITY
-        or peaks.shares.max() > peaks.shares.min() * 10 ** (_MAX_TWIST_DB / 10)
+        or twist_db > _MAX_TWIST_DB
         or max(off_row.min(), off_column.min()) > _KEY_TOLERANCE
     ):
         return None
@@ -133,7 +135,8 @@ def _judge_key(samples: Floats, start: int, stop: int) -> tuple[Tone, bool] | No
     around = max(power_at(start - 4 * _STEP_SAMPLES), power_at(stop + _STEP_SAMPLES))
     abrupt = power_at((start + stop) // 2 - _STEP_SAMPLES) > around * 10 ** (_ABRUPT_DB / 10)
     tone = Tone(start, stop, KEYS[off_row.argmin()][off_column.argmin()])
-    return tone, bool(abrupt or (purity > _SURE_PURITY and stop - start >= _MIN_SURE_SAMPLES))
+    clean = abrupt or purity > _SURE_PURITY
+    return tone, bool(clean and twist_db < _SURE_TWIST_DB and stop - start >= _MIN_SURE_SAMPLES)
 
 
 def find_steady_tones(samples: Floats, log_mel: Floats) -> list[Tone]:

@@ -22,7 +22,7 @@ from diarist.units import Floats, Ints, Mask
 
 _STEP_ROWS = 10
 _POOLING = BicClustering(
-    lambda _, g: kl2(g[:, None], g[None]), sure_distance=6, penalty=3, max_rows=1500
+    lambda _, g: kl2(g[:, None], g[None]), sure_distance=6, penalty=1.2, max_rows=400
 )
 
 

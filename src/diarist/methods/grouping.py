@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -57,7 +57,11 @@ class Embedded:
         return groups
 
     def speakers(
-        self, groups: Ints, local_speakers: tuple[csr_array, csr_array] | None, count: Count
+        self,
+        groups: Ints,
+        local_speakers: tuple[csr_array, csr_array] | None,
+        count: Count,
+        brevity_seconds: float = Calibration.brevity_seconds,
     ) -> Ints:
         starts, ends = (np.array([piece.frames[edge] for piece in self.pieces]) for edge in (0, -1))
         evidence = Evidence(
@@ -67,6 +71,7 @@ class Embedded:
             local_speakers=local_speakers,
             narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),
         )
+        calibration = BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK
         return cluster_speakers(
-            groups, evidence, BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK, count
+            groups, evidence, replace(calibration, brevity_seconds=brevity_seconds), count
         )

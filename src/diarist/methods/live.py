@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 
@@ -29,6 +29,8 @@ _MEMORY_PIECES = 300
 _OPEN_FRAMES = 40  # a piece that ends this near the present may still grow
 _REGROUP_FRAMES = 6 * FRAME_RATE_HZ
 _YOUNG_PIECES = 60
+# Early on a new voice is likely, and its first words cannot be given to it later.
+_YOUNG_BREVITY_SECONDS, _BREVITY_SECONDS = 0.4, 0.8
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Listener:
     known: People | None
     _memories: list[_Memory] = field(default_factory=list)
     _current: list[_Memory] = field(default_factory=list)
+    _open: list[_Memory] = field(default_factory=list)
     _remembered_until: int = 0
     _regrouped_at: int = 0
     _labels_given: set[str] = field(default_factory=set)
@@ -64,7 +67,10 @@ class Listener:
         fresh = self._remember(
             find_pieces(talkers[:, 1] * unheard, local.changes(), voice, scene.job), scene, offset
         )
-        self._current = self._memories + fresh
+        for memory, earlier in product(fresh, self._open):  # an open piece is cut afresh each step
+            if np.isin(earlier.piece.frames, memory.piece.frames).mean() > 0.5:
+                memory.label = earlier.label
+        self._current, self._open = self._memories + fresh, fresh
         if not self._current or not (talkers[:, 0] < 0.5).any():
             return Labels.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0]), [
                 speaker_label(0) if self._labels_given else None
@@ -114,7 +120,8 @@ class Listener:
             [memory.piece for memory in memories], np.stack(vectors) if vectors else None
         )
         groups = np.array([memory.speaker for memory in memories])
-        if len(memories) < _YOUNG_PIECES or present >= self._regrouped_at + _REGROUP_FRAMES:
+        young = len(memories) < _YOUNG_PIECES
+        if young or present >= self._regrouped_at + _REGROUP_FRAMES:
             groups, self._regrouped_at = (
                 embedded.first_groups(),
                 present,
@@ -123,7 +130,12 @@ class Listener:
             groups = compact(
                 np.where(groups < 0, groups.max() + 1 + np.arange(len(groups)), groups)
             )
-        speakers = embedded.speakers(groups, None, Count(most=self.bounds.most))
+        speakers = embedded.speakers(
+            groups,
+            None,
+            Count(most=self.bounds.most),
+            _YOUNG_BREVITY_SECONDS if young else _BREVITY_SECONDS,
+        )
         names = self._carry_labels_over(memories, speakers)
         if self.known:
             voices = embedded.views()[0].pieces.merged(speakers).rows

@@ -53,7 +53,9 @@ def events_of(scenes: list[Scene], settings: Listening) -> list[Event]:
 
 def empty_result(recording: Recording) -> Diarization:
     return Diarization(
-        name=recording.name, start=recording.start, duration=recording.end - recording.start
+        name=recording.name,
+        start=recording.start,
+        duration=recording.time(recording.end) - recording.start,
     )
 
 

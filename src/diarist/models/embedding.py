@@ -46,7 +46,9 @@ def _build_and_check(model: ModelFile) -> list[bytes]:
     expected = Network(model.content, str(model.path))(pieces[unseen])
     if expected.ndim != 2:
         raise ModelError(f"{model.path}: not a voice model: it must give one vector a piece")
-    graph = campplus_graph.rebuild(model.content, pieces[~unseen])
+    # Short pieces swing furthest, so they are the ones to calibrate on.
+    short = _without_mean(pieces[~unseen].reshape(-1, PIECE_FRAMES // 4, FBANK_BANDS))
+    graph = campplus_graph.rebuild(model.content, short)
     with suppress(ModelError):
         found = Network(graph, str(model.path))(pieces[unseen])
         if np.mean(np.sum(unit(found) * unit(expected), axis=1)) >= _MIN_COSINE:

@@ -135,7 +135,12 @@ def _fetch(pin: Pin, folder: str) -> Path:
     try:
         with disable_progress_bars():
             path = hf_hub_download(
-                pin.repository, pin.path, revision=pin.revision, local_dir=folder, token=False
+                pin.repository,
+                pin.path,
+                revision=pin.revision,
+                local_dir=folder,
+                token=False,
+                endpoint=os.environ.get("HF_ENDPOINT"),
             )
     except Exception as error:  # the client passes on its transports' errors as they are
         response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from diarist.models.graph import RUNTIME_DOMAIN, Graph, Operand, round_weights
 from diarist.units import Floats
 
-_HEADROOM = 1.7  # real audio goes further than the probe does
+_HEADROOM = 1.5  # real audio goes further than the probe does
 _ONE = np.float32(1)
 
 

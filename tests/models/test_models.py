@@ -1,0 +1,160 @@
+import hashlib
+import os
+import subprocess
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import onnx
+import pytest
+
+import diarist
+from diarist.arrays import unit
+from diarist.errors import ModelError, ModelUnavailableError
+from diarist.features.spectrum import fbank
+from diarist.models import campplus_graph, hub
+from diarist.models.embedding import EmbeddingNetwork
+from diarist.models.graph import Graph
+from diarist.models.runtime import Network
+from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
+from tests.support import COMMAND, EXAMPLE, der, needs_shared
+
+CONTENT = b"the published bytes"
+PIN = replace(hub.CAMPPLUS, sha256=hashlib.sha256(CONTENT).hexdigest())
+
+
+@pytest.fixture
+def fake_hub(tmp_path, monkeypatch):
+    """A hub on loopback that serves `server.content`, or refuses if that is None."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.headers)
+            self.send_response(403 if server.content is None else 200)
+            self.send_header("Content-Length", len(server.content or b""))
+            self.send_header("ETag", '"0"')
+            self.send_header("X-Repo-Commit", PIN.revision)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(server.content or b"")
+
+        def log_message(self, *_):
+            pass
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    server.content, server.requests = None, []
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("DIARIST_MODELS", str(tmp_path))
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def command(*arguments):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_a_download_is_checked_and_anonymous(fake_hub):
+    fake_hub.content = b"something else"
+    with pytest.raises(ModelUnavailableError, match="pinned hash"):
+        hub.obtain(PIN, insist=True)
+    assert hub.find(PIN) is None
+    fake_hub.content = CONTENT
+    assert hub.obtain(PIN, insist=True).content == CONTENT
+    assert not any("Authorization" in headers for headers in fake_hub.requests)
+
+    PIN.cached_path.write_bytes(b"rot")
+    with pytest.raises(ModelError, match="damaged"):
+        hub.obtain(PIN, insist=True)
+
+
+def test_a_failed_download_is_tried_again_after_an_hour(fake_hub):
+    with pytest.raises(ModelUnavailableError, match="403"):
+        hub.obtain(PIN, insist=False)
+    fake_hub.content, fake_hub.requests = CONTENT, []
+    with pytest.raises(ModelUnavailableError):
+        hub.obtain(PIN, insist=False)
+    assert fake_hub.requests == []
+    marker = PIN.cached_path.with_suffix(".failed")
+    os.utime(marker, (0, marker.stat().st_mtime - 3601))
+    assert hub.obtain(PIN, insist=False).content == CONTENT
+
+
+def test_with_no_model_at_all_one_line_says_what_was_used(fake_hub, tmp_path, truth):
+    for _ in range(2):
+        done = command("diarize", EXAMPLE, "-o", tmp_path / "out.json", "--overwrite")
+        assert done.returncode == 0
+        (line,) = done.stderr.splitlines()
+        assert "built-in speech detector and voice model" in line
+        assert "diarist models download" in line
+    assert der(truth, diarist.load(tmp_path / "out.json")) < 12
+    insisting = command("diarize", EXAMPLE, "--voice-model", "campplus")
+    assert (insisting.returncode, insisting.stdout, len(insisting.stderr.splitlines())) == (
+        1,
+        "",
+        1,
+    )
+
+
+def test_a_file_placed_by_hand_is_trusted_until_it_fails(fake_hub, tmp_path, cli):
+    (tmp_path / "model.onnx").write_bytes(b"not a model")
+    assert "yours, trusted" in cli("models").out
+    assert cli("models", "verify").status == 1
+    cli("diarize", EXAMPLE).fails_with("model.onnx", "damaged")
+    assert fake_hub.requests == []
+
+
+def test_the_rebuilt_segmentation_agrees_with_the_published_one(speech):
+    model, starts = hub.obtain(hub.SEGMENTATION, insist=True), [0, 81_000, 240_000]
+    published = Network(model.content, "")(
+        np.stack([speech[None, s : s + WINDOW_SAMPLES] for s in starts])
+    )
+    rebuilt = Segmentation(model)(speech, starts)
+    assert np.mean(rebuilt.argmax(axis=2) == published.argmax(axis=2)) > 0.99
+    assert abs(rebuilt - np.exp(published)).max() > 1e-4  # so it really is the rebuilt one
+
+
+@pytest.fixture
+def pieces(speech):
+    rows = fbank(speech)[:1600].reshape(8, 200, 80)
+    return rows - rows.mean(axis=1, keepdims=True)
+
+
+@needs_shared
+def test_campplus_is_rebuilt_whatever_its_layers_are_called(pieces, tmp_path, monkeypatch):
+    model = onnx.load(hub.find(hub.CAMPPLUS).path)
+    names = {tensor.name: f"w{index}" for index, tensor in enumerate(model.graph.initializer)}
+    for tensor in model.graph.initializer:
+        tensor.name = names[tensor.name]
+    for node in model.graph.node:
+        node.name, node.input[:] = "", [names.get(name, name) for name in node.input]
+    onnx.save(model, tmp_path / "renamed.onnx")
+    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
+    renamed = hub.ModelFile.read(tmp_path / "renamed.onnx")
+    cosines = np.sum(
+        EmbeddingNetwork(renamed)(pieces) * unit(Network(renamed.content, "")(pieces)), axis=1
+    )
+    assert 0.95 < cosines.min() < 0.9999
+
+
+@needs_shared
+def test_a_rebuild_that_disagrees_is_not_used(pieces, tmp_path, monkeypatch):
+    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
+    monkeypatch.setattr(campplus_graph, "_DENSE_BLOCKS", ((12, 3), (24, 9), (16, 9)))
+    model = hub.find(hub.CAMPPLUS)
+    np.testing.assert_allclose(
+        EmbeddingNetwork(model)(pieces), unit(Network(model.content, "")(pieces)), atol=1e-4
+    )
+
+
+def test_any_model_of_the_right_shape_can_be_the_voice_model(tmp_path):
+    graph = Graph()
+    spread = graph.op("ReduceMean", graph.op("Abs", "x"), axes=[1], keepdims=0)
+    (tmp_path / "mine.onnx").write_bytes(graph.serialise("x", ["n", "t", 80], spread))
+    assert diarist.diarize(EXAMPLE, voice_model=tmp_path / "mine.onnx").models[-1] == "mine.onnx"
