@@ -21,7 +21,7 @@ from diarist.change.detector import PRESETS
 from diarist.change.gaussians import DISTANCES
 from diarist.change.segments import BicSegmenter
 from diarist.detect.centroid import EnergyAndCentroid
-from diarist.detect.overlap import FEATURES, shipped_detector
+from diarist.detect.overlap import FEATURES, belief_overlap, shipped_detector
 from diarist.methods.conversation import Conversation
 from training import compose
 from training import overlap as overlap_training
@@ -63,10 +63,10 @@ def ablation():
         "BIC on MFCCs, lambda 0 (39.43)": bare,
         "+ sub-band cepstra (38.56)": replace(bare, changes=replace(sub_band, penalty=0)),
         "+ lambda 1 (35.73)": replace(bare, changes=sub_band),
-        "+ speech detection (31.21)": replace(default, overlap=None, changes=sub_band),
-        "+ overlap detection (28.71)": replace(default, changes=sub_band),
-        "MFCCs again: the default": default,
-        "the default without overlap detection": replace(default, overlap=None),
+        "+ speech detection (31.21)": replace(default, changes=sub_band),
+        "+ overlap detection (28.71)": replace(default, overlap=belief_overlap, changes=sub_band),
+        "MFCCs again": replace(default, overlap=belief_overlap),
+        "no overlap detection: the default": default,
         "every choice as published": Conversation.thesis(),
     }
     print_table(["step (the thesis's DER)", "DER", "p"], compared(steps, diarization_error))

@@ -136,7 +136,7 @@ SCRATCH = Path(tempfile.gettempdir(), "diarist-benchmarks")
 
 
 def long_recording(seconds, speakers):
-    """A WAV of training voices in sittings of five minutes, each with fresh cuts, noise and levels."""
+    """A WAV of training voices in short sittings, each with fresh cuts, noise and levels."""
     path = SCRATCH / f"{seconds}s-{speakers}.wav"
     if path.exists():
         return path

@@ -1,6 +1,7 @@
 """Known speakers and the three papers that use them: `python -m benchmarks.tracking [PART...]`."""
 
 import shutil
+from itertools import cycle
 
 import numpy as np
 
@@ -96,12 +97,15 @@ def speed():
 
 
 def couples():
-    """A woman and a man: 40 s each to enrol, then four alternating 10 s turns of other speech."""
+    """A woman and a man: 40 s each to enrol, then four alternating 10 s turns of other speech.
+
+    Only 19 men have a minute of speech, so one of them is in two pairs.
+    """
     voices = [
         v for v in corpus().voices if len(v.samples) >= 60 * RATE and "child" not in v.language
     ]
     women, men = ([v for v in voices if v.gender == gender][:20] for gender in "FM")
-    for pair in zip(women, men, strict=True):
+    for pair in zip(women, cycle(men)):
         enrolment = [Conversation(voice.samples[: 40 * RATE], None).scene() for voice in pair]
         turns = [
             voice.samples[first * RATE : (first + 10) * RATE]

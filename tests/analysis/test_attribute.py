@@ -1,6 +1,7 @@
 import json
 
 import pysubs2
+import pytest
 import webvtt
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,6 +107,14 @@ def test_whisper_cpp_and_faster_whisper(tmp_path):
             ("Ana", "Begin."),
             ("<Ben> -->", "Yes"),
         ]
+
+
+@pytest.mark.parametrize("end", ["2500", "2.5", "2,500", "2.5E+03", "0:02.5"])
+def test_a_table_counts_milliseconds_or_seconds(tmp_path, end):
+    (tmp_path / "words.tsv").write_text(f'start\tend\ttext\n0\t{end}\t"Well, yes\n')
+    assert [(s.end, s.text) for s in load_transcript(tmp_path / "words.tsv")] == [
+        (2.5, '"Well, yes')
+    ]
 
 
 @needs_shared

@@ -70,6 +70,7 @@ class _StreamDecoder:
             codec = swapped
         self._codec = codec
         self._index = stream.index
+        self._tick = float(stream.time_base or 0)
         self._at_once = at_once
         self._format = stream.container.format.name.split(",")[0]
         self._origin = (stream.container.start_time or 0) / av.time_base  # type: ignore[attr-defined]
@@ -96,7 +97,8 @@ class _StreamDecoder:
         for frame in frames:
             if self._failed:
                 raise self._damaged()
-            time: Seconds = (self._next_time or self._origin) if frame.time is None else frame.time
+            pts = frame.pts
+            time = (self._next_time or self._origin) if pts is None else pts * self._tick
             if self._next_time is None:
                 self._skip(max(0, time - self._origin))
             elif time - self._next_time > _GAP_SECONDS:
@@ -106,7 +108,8 @@ class _StreamDecoder:
                 self._skip(time - self._next_time)
                 self.skipped_seconds += time - self._next_time
             self._next_time = time + frame.samples / frame.sample_rate
-            yield from self._place(self._resampler.feed(frame, at_once=self._at_once))
+            if blocks := self._resampler.feed(frame, at_once=self._at_once):
+                yield from self._place(blocks)
 
     def flush(self) -> Iterator[Block]:
         return self._place(self._resampler.flush())
@@ -148,18 +151,20 @@ def decode(
             for s in streams
         }
         origin = (container.start_time or 0) / av.time_base
+        ticks = {s.index: float(s.time_base or 0) for s in container.streams}  # fractions are slow
         reached = 0.0
         for packet in container.demux():
-            if packet.pts is not None and packet.time_base is not None:
-                time = packet.pts * float(packet.time_base) - origin
-                until = time + (packet.duration or 0) * float(packet.time_base)
+            index, pts = packet.stream_index, packet.pts
+            if pts is not None and index in ticks:
+                until = (pts + (packet.duration or 0)) * ticks[index] - origin
                 reached = max(reached, until)
                 if until < start - _WARM_UP_SECONDS:
                     continue
-                if end is not None and time > end + _WARM_UP_SECONDS:
+                if end is not None and pts * ticks[index] - origin > end + _WARM_UP_SECONDS:
                     stated = 0
                     break
-            if decoder := decoders.get(packet.stream.index):
+            # The empty packets that flush the decoders carry no index of their own.
+            if decoder := decoders.get(index if packet.size else packet.stream.index):
                 yield from decoder.decode(packet)
         for decoder in decoders.values():
             yield from decoder.flush()

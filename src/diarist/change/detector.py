@@ -31,7 +31,7 @@ class Changes(NamedTuple):
 @dataclass(frozen=True)
 class ChangeDetector:
     mfcc: Mfcc = Mfcc(count=12, with_energy=True)
-    distance: DistanceName = "kl2"
+    distance: DistanceName = "bhattacharyya"
     pca: Pca = "none"
     components: int = 3
     window: Seconds = 0.8

@@ -44,7 +44,7 @@ def command(action: Literal["list", "download", "verify"] = "list", /) -> int:
         else:
             state = "matches its pin" if model.sha256 == pin.sha256 else "yours, trusted"
             rows.append([pin.name, pin.licence, state, str(model.path)])
-    rows.append(["builtin", "Apache-2.0", "in the package", str(hub.WEIGHTS)])
+    rows.append(["builtin", "CC-BY-SA-4.0", "in the package", str(hub.WEIGHTS)])
     emit_table(["model", "licence", "state", "where"], rows, text_columns=4)
     return int(failures > 0)
 

@@ -23,8 +23,8 @@ from diarist.plots import check_plot, plot_stats
 from diarist.timeline import Diarization
 
 SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"}
-_HEADINGS = ["speaker", "talk s", "share", "turns", "a minute", "mean s", "longest s", "overlap s"]
-_HEADINGS += ["interrupts", "interrupted", "back-channels", "reply s"]
+_HEADINGS = ["speaker", "talk s", "share", "turns", "/min", "mean s", "max s", "overlap s"]
+_HEADINGS += ["cuts in", "is cut", "back-ch.", "reply s"]
 _TOTALS = ("duration_seconds", "silence_seconds", "overlap_seconds", "music_seconds")
 
 

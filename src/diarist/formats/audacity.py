@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+
 from diarist.formats.fields import data_lines, distinct, parse_each, parse_time
 from diarist.timeline import Diarization, Turn
 
@@ -19,6 +21,8 @@ def _read_line(line: str) -> Turn | None:
     if line.startswith("\\"):  # the frequency range of the label above
         return None
     fields = line.split(maxsplit=2)
+    if line.startswith('"'):  # saved from a spreadsheet that quotes every cell
+        fields = next(csv.reader([line[:9999]], delimiter="\t"))
     if len(fields) < 3:
         raise ValueError(
             "expected a start, an end and a speaker's name, as Audacity exports labels"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,18 @@ def parse_time(text: str) -> Seconds:
     if not 0 <= seconds <= MAX_SECONDS:
         raise ValueError(f"the time {text} is not between 0 and {MAX_SECONDS:,} s")
     return abs(round(seconds, 9))
+
+
+def parse_milliseconds(text: str) -> Seconds:
+    """
+    >>> [parse_milliseconds(text) for text in ("75500", "75,500", "75 500", "7.55E+04", "75500,0")]
+    [75.5, 75.5, 75.5, 75.5, 75.5]
+    """
+    digits = re.sub(r"(?<=\d)[.,'\s](?=\d{3}\b)", "", text.strip()).replace(",", ".")
+    try:
+        return parse_time(f"{float(digits) / 1000:.6f}")
+    except ValueError:
+        raise ValueError(f"{text[:40]!r} is not a time in milliseconds") from None
 
 
 def split_lines(text: str) -> list[str]:
@@ -78,7 +91,7 @@ def naming(path: Path) -> Iterator[None]:
 def by_recording(turns: Iterable[tuple[str, Turn]], default_name: str) -> list[Diarization]:
     groups: dict[str, list[Turn]] = {}
     for name, turn in turns:
-        groups.setdefault(name or default_name, []).append(turn)
+        groups.setdefault(unicodedata.normalize("NFC", name) or default_name, []).append(turn)
     return [Diarization(found, name=name) for name, found in (groups or {default_name: []}).items()]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import takewhile
 
 from diarist.formats.fields import by_recording, data_lines, distinct, parse_each, parse_time
 from diarist.timeline import Diarization, Span, Turn, check_span
@@ -52,12 +53,11 @@ def _read_line(line: str) -> tuple[str, Turn] | None:
     unused = next((i for i in range(5, len(fields) - 2) if fields[i] in _NOT_GIVEN), 5)
     unused = unused if fields[unused + 1] in _NOT_GIVEN else 5
     start, duration = parse_time(fields[unused - 2]), parse_time(fields[unused - 1])
-    words, confidence = fields[unused + 2 :], None
-    for _ in range(2):
-        if len(words) > 1 and _CONFIDENCE.fullmatch(words[-1]):
-            confidence = parse_time(words.pop())
-        elif len(words) > 1 and words[-1] in _NOT_GIVEN:
-            words.pop()
+    name, *rest = fields[unused + 2 :]
+    words = [name, *takewhile(lambda word: word not in _NOT_GIVEN, rest)]
+    confidence = None
+    while len(words) > 1 and _CONFIDENCE.fullmatch(words[-1]):  # or the look-ahead time after it
+        confidence = parse_time(words.pop())
     turn = Turn(start, round(start + duration, 9), " ".join(words), confidence)
     return " ".join(fields[1 : unused - 3]), turn
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Literal
 
 from diarist.errors import FormatError
-from diarist.formats.fields import by_recording, parse_each, parse_time
+from diarist.formats.fields import by_recording, parse_each, parse_milliseconds, parse_time
 from diarist.timeline import Diarization, Turn
 
 _COLUMNS = {
@@ -113,8 +113,7 @@ class Table:
     def time(self, row: dict[str, str], column: str) -> float:
         text = row[column]
         if column in self.in_milliseconds:
-            text = re.sub(r"[.,](?=\d{3}\b)", "", text) if re.search(r"[1-9]", text[:1]) else text
-            return parse_time(f"{text.strip()}e-3")
+            return parse_milliseconds(text)
         if mark := re.search(r"[.,](?=\d*\s*$)", text):
             self._decimal_marks.add(mark[0])
             if len(self._decimal_marks) > 1:

@@ -29,8 +29,9 @@ class Conversation:
     """Each stage is a function that can be swapped, and the first two can be None."""
 
     speech: Callable[[Scene], Mask] | None = EnergyAndCentroid()
-    overlap: Callable[[Scene, Mask], Mask] | None = belief_overlap
-    """From the speech, the frames in which two people talk."""
+    overlap: Callable[[Scene, Mask], Mask] | None = None
+    """From the speech, the frames in which two people talk. The thesis's is `belief_overlap`,
+    whose false alarms cost more than it finds."""
     changes: Callable[[Scene, Mask], Ints] = BicSegmenter()
     """From a mask of the 10 ms rows in use, where among those rows each new segment starts."""
     cluster: Callable[[Scene, Mask, Ints, Count], tuple[Ints, Floats]] = SupervectorClusterer()

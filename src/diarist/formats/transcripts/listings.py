@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import csv
 import re
+from contextlib import suppress
 
 from diarist.errors import FormatError
-from diarist.formats.fields import data_lines, parse_each, parse_time
+from diarist.formats.fields import data_lines, parse_each, parse_milliseconds, parse_time
 from diarist.formats.rttm import as_field
 from diarist.formats.table import Table
 from diarist.timeline import check_span
@@ -14,7 +15,6 @@ from diarist.transcript import Segment, Transcript, Word, space_between, split_w
 
 _PAUSE_SECONDS = 0.7
 _MAX_SEGMENT_WORDS = 16
-_WHOLE_NUMBER = re.compile(r"\s*\d+(\.0)?\s*")
 
 
 def read_table(text: str, recording: str) -> Transcript:
@@ -22,11 +22,12 @@ def read_table(text: str, recording: str) -> Transcript:
     verbatim = text.lstrip().lower().startswith("start\tend\ttext") and '\t"""' not in text
     table = Table(text, "text", csv.QUOTE_NONE if verbatim else csv.QUOTE_MINIMAL)
     rows = list(table)
-    times = [row.get(column, "") for _, row in rows for column in ("start", "end")]
-    if times and all(map(_WHOLE_NUMBER.fullmatch, times)):
-        # Whisper counts milliseconds, and no segment lasts a hundred seconds.
-        spans = zip(times[::2], times[1::2], strict=True)
-        if any(float(end) - float(start) >= 100 for start, end in spans):
+    with suppress(KeyError, ValueError):
+        # Whisper counts milliseconds and does not say so; no segment lasts a hundred seconds.
+        lengths = [
+            parse_milliseconds(row["end"]) - parse_milliseconds(row["start"]) for _, row in rows
+        ]
+        if max(lengths) >= 0.1:
             table.in_milliseconds |= {"start", "end"}
 
     def read_row(row: dict[str, str]) -> Segment:
