@@ -31,7 +31,9 @@ def folder(tmp_path, speech):
 
 @needs("ffmpeg")
 @needs("curl")
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
+)
 def test_the_examples_run(page, folder):
     steps = []
     for index, (language, code) in enumerate(BLOCK.findall(page.read_text())):
@@ -47,7 +49,13 @@ def test_the_examples_run(page, folder):
     environment = os.environ | {"PATH": path, "XDG_STATE_HOME": str(folder)}
     with (
         (folder / "log").open("w") as log,
-        running(["bash", "-euo", "pipefail", "-c", script], cwd=folder, env=environment, stdout=log, stderr=subprocess.STDOUT) as shell,
+        running(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=folder,
+            env=environment,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+        ) as shell,
     ):
         assert shell.wait(200) == 0, (folder / "log").read_text()[-2000:]
 

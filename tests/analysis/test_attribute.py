@@ -117,6 +117,13 @@ def test_a_table_counts_milliseconds_or_seconds(tmp_path, end):
     ]
 
 
+def test_a_long_run_of_spaces_is_written_as_it_is():
+    """A find of the fuzzer: a pattern for line breaks took quadratic time over it."""
+    text = "a" + " " * 300_000 + "b\n\nc"
+    written = subtitles.write_srt(Transcript((Segment(0, 1, split_words(text)),)))
+    assert written.splitlines()[2] == text.replace("\n\n", " ")
+
+
 @needs_shared
 def test_other_tools_transcripts():
     folder = DATA / "formats"

@@ -78,6 +78,7 @@ def agglomerate(
         index, sizes = np.arange(groups), np.bincount(labels[labels >= 0])
         joining = (gain > sure_gain) & (sizes + index / groups < (sizes + index / groups)[partner])
         joining &= ~joining[partner]
+        joining &= groups - joining.sum() > 1  # that there is only one is never taken as sure
         if refine and not joining.any() and not refined:
             moved, refined = refine(labels), True
             if moved.max() + 1 >= min(groups, count.least):

@@ -17,7 +17,7 @@ from diarist.units import Floats, Ints
 
 _USUAL_COHERENCE = 0.6
 _PRIOR_PAIRS = 4
-_MAX_COHERENCE = 0.68  # only a repeated recording, such as an announcement, is more alike
+_MAX_COHERENCE = 0.72  # only a repeated recording, such as an announcement, is more alike
 
 
 def reliability(seconds: Floats) -> Floats:

@@ -17,7 +17,7 @@ _MAX_FIRST_GROUPS = 800
 _SPEAKER_SECONDS = 2
 _USUAL_DISAGREEMENT = 0.15
 _CONTINUITY_WEIGHT = 0.05
-_SURE_GAIN = 0.12
+_MIN_ALONENESS, _MAX_AGREEMENT = 0.82, 0.65
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class Calibration:
     """Most recordings hold at least two people."""
     disagreement: float
     """The weight of the segmentation's opinion."""
-    brevity_seconds: float = 0.8
+    sure_gain: float
+    """Joins this good are made before pieces are moved, which would sharpen a false split."""
+    brevity_seconds: float = 0.7
     """This over the shorter group's length is how much less alike the two may be."""
 
 
@@ -48,6 +50,8 @@ class View:
 class Evidence:
     views: list[View]
     seconds: Floats
+    """Each piece's length times its `aloneness`, the chance that exactly one person talks."""
+    aloneness: Floats
     runs_on: Mask
     """Whether each piece follows the one before without a pause."""
     local_speakers: tuple[csr_array, csr_array] | None
@@ -59,15 +63,45 @@ def cluster_speakers(
     first_groups: Ints, evidence: Evidence, calibration: Calibration, count: Count
 ) -> Ints:
     """A speaker for every piece, starting from groups that are small enough to be pure."""
-    labels = _starting_point(first_groups, evidence.seconds, count)
-    labels = agglomerate(
-        labels,
-        lambda current: _join_gains(current, evidence, calibration),
-        count,
-        sure_gain=_SURE_GAIN,
-        refine=lambda current: _move_pieces(_move_pieces(current, evidence), evidence),
-    )
+
+    def joined(bounds: Count) -> Ints:
+        return agglomerate(
+            _starting_point(first_groups, evidence.seconds, bounds),
+            lambda current: _join_gains(current, evidence, calibration),
+            bounds,
+            sure_gain=calibration.sure_gain,
+            refine=lambda current: _move_pieces(_move_pieces(current, evidence), evidence),
+        )
+
+    # Bounds are applied only if they are broken, so that a right hint changes nothing.
+    labels = _without_oddments(joined(Count()), evidence)
+    if (wanted := count.clamp(found := labels.max() + 1)) != found:
+        labels = joined(Count(wanted, wanted))
     return np.where(labels < 0, _best_groups(labels, evidence), labels)
+
+
+def _segmentation_votes(member: csr_array, evidence: Evidence) -> tuple[Floats, Floats]:
+    """How often the segmentation took two groups for one person, and how often it heard both."""
+    if not evidence.local_speakers:
+        return np.zeros((member.shape[0],) * 2), np.zeros((member.shape[0],) * 2)
+    agreed, met = ((s @ s.T).toarray() for s in (member @ s for s in evidence.local_speakers))
+    return agreed, met
+
+
+def _without_oddments(labels: Ints, evidence: Evidence) -> Ints:
+    """Laughter, hums and overlap sound alike whoever makes them, and so form a group.
+
+    It shows in two ways at once: the segmentation doubts that it is one person talking, and hears
+    it as part of other people's turns.
+    """
+    member = membership(labels, labels.max() + 1)
+    agreed, met = (
+        votes.sum(axis=1) - votes.diagonal() for votes in _segmentation_votes(member, evidence)
+    )
+    seconds = member @ evidence.seconds
+    doubtful = seconds / (member @ (evidence.seconds / evidence.aloneness)) < _MIN_ALONENESS
+    odd = doubtful & (agreed > _MAX_AGREEMENT * (met + 3)) & (seconds < seconds.max() / 2)
+    return compact(np.where(odd[labels], UNASSIGNED, labels))
 
 
 def _starting_point(labels: Ints, seconds: Floats, count: Count) -> Ints:
@@ -94,10 +128,9 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
 
     # How often the segmentation, hearing both in one window, took them for two. It also reacts to
     # a change of microphone, so with much speech the embeddings are left to decide.
-    if evidence.local_speakers:
-        agreed, met = ((s @ s.T).toarray() for s in (member @ s for s in evidence.local_speakers))
-        disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
-        gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
+    agreed, met = _segmentation_votes(member, evidence)
+    disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
+    gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
 
     # Two halves of one voice follow each other mid-sentence as often as chance has it.
     follows = np.zeros(gains.shape)

@@ -16,8 +16,12 @@ from diarist.units import Floats, Ints
 from diarist.voices.frames import is_narrowband
 from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
 
-WITH_NETWORK = Calibration(threshold=0.72, narrowband=0.09, last_pair=0.1, disagreement=0.2)
-BUILTIN_ALONE = Calibration(threshold=0.55, narrowband=0.15, last_pair=0.15, disagreement=0.5)
+WITH_NETWORK = Calibration(
+    threshold=0.69, narrowband=0.09, last_pair=0.145, disagreement=0.2, sure_gain=0.04
+)
+BUILTIN_ALONE = Calibration(
+    threshold=0.59, narrowband=0.09, last_pair=0.19, disagreement=0.5, sure_gain=0.12
+)
 _FIRST_GROUP_SIMILARITY = 0.55
 _MIN_FOUNDING_SECONDS = 0.6
 _MAX_RUN_ON_FRAMES = 3
@@ -67,6 +71,7 @@ class Embedded:
         evidence = Evidence(
             self.views(),
             self.sure_seconds,
+            np.array([piece.aloneness for piece in self.pieces]),
             runs_on=np.append(False, starts[1:] - ends[:-1] <= _MAX_RUN_ON_FRAMES),
             local_speakers=local_speakers,
             narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),

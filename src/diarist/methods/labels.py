@@ -14,7 +14,6 @@ from diarist.timeline import Turn
 from diarist.units import FRAME_RATE_HZ, Floats, Ints, Mask, seconds_to_frames
 
 NOBODY = -1
-_MAX_BRIDGED_OVER_FRAMES = 12  # a pause that somebody else fills is a change of speaker
 
 
 @dataclass(frozen=True)
@@ -49,15 +48,14 @@ class Labels:
         layers = slice(0, 1 if settings.exclusive else None)
         speakers, confidence = self.speakers[layers], self.confidence[layers]
         free = ~scene.occupied
-        max_taken = 0 if settings.exclusive else _MAX_BRIDGED_OVER_FRAMES
         recording, turns = scene.track.recording, {}
         for speaker in self.present:
             own = speakers == speaker
             talking = own.any(axis=0) & scene.usable
             bridged = fill_gaps(talking, seconds_to_frames(settings.min_pause))
             for first, stop in runs(bridged & ~talking):
-                taken = np.sum(speakers[0, first:stop] != NOBODY)
-                bridged[first:stop] = free[first:stop].all() and taken <= max_taken
+                taken = settings.exclusive and (speakers[0, first:stop] != NOBODY).any()
+                bridged[first:stop] = free[first:stop].all() and not taken
             kept = long_runs(bridged, seconds_to_frames(settings.min_turn))
             turns[speaker] = [
                 Turn(

@@ -41,6 +41,8 @@ class Neural:
             pieces := find_pieces(talkers[:, 1], local.changes(), voice, scene.job)
         ):  # a word or two
             return Labels.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0])
+        if len(local.starts) and _much_overlap(talkers):
+            count = replace(count, least=count.clamp(2))
         embedded, groups = _embed(pieces, scene, library, closely)
         speakers = embedded.speakers(
             groups, local.shares([piece.frames for piece in pieces]), count
@@ -57,6 +59,12 @@ def segment(scene: Scene, library: Library, hop_frames: int) -> tuple[LocalSpeak
     talkers = local.talker_probabilities(scene.talker_probabilities())
     talkers[~scene.usable] = [1, 0, 0]
     return local, talkers
+
+
+def _much_overlap(talkers: Floats) -> bool:
+    """Then there are two people, however alike they sound."""
+    overlap = np.sum(talkers[:, 2] > 0.5)
+    return bool(overlap > max(FRAME_RATE_HZ, 0.04 * np.sum(talkers[:, 0] < 0.5)))
 
 
 def _embed(

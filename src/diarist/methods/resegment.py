@@ -26,6 +26,7 @@ _SEGMENTATION_WEIGHT = 0.3
 _TALK_TIME_WEIGHT = 0.08
 _SWITCH_COST = 12.0
 _SWITCH_AT_PAUSE = 0.2
+_OVERLAP_CHANCE = 0.43  # the segmentation is shy of overlap
 
 
 def resegment(
@@ -97,7 +98,7 @@ def decide_frames(
         1 - talkers[speech, 0]
     )
 
-    overlap = np.flatnonzero(talkers[:, 2] > 0.5)
+    overlap = np.flatnonzero(talkers[:, 2] > _OVERLAP_CHANCE)
     if len(near) > 1 and len(overlap):
         is_main = speakers[0, :, None] == near
         around = moving_mean(moving_mean(is_main.astype(np.float32), 70), 70)

@@ -70,7 +70,7 @@ def _timed_lines(transcript: Transcript, mark: str) -> Iterator[tuple[str, str, 
         if segment.words:
             start, end = round(segment.start * 1000), round(segment.end * 1000)
             name, text = (
-                re.sub(r"\s*[\r\n]\s*", " ", part).strip()
+                " ".join(filter(None, map(str.strip, split_lines(part))))
                 for part in (segment.speaker or "", segment.text)
             )
             yield f"{stamp(start)} --> {stamp(max(end, start + 1))}", name, text
