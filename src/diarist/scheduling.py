@@ -31,13 +31,18 @@ def run_all(
     workers: Workers,
     on_progress: Callable[[float], None] = lambda done: None,
 ) -> Iterator[tuple[Item, Result | DiaristError]]:
-    """Each item with its result or its error, in order. One file is open for each thread."""
+    """Each item with its result or its error, in order.
+
+    Some items wait in the pool, so that no thread idles while a result is being written.
+    """
     waiting, finished = deque(items), 0
     started: deque[_Running[Item, Result]] = deque()
     try:
         while waiting or started:
             busy = [entry.future for entry in started if not entry.future.done()]
-            while waiting and len(busy) < workers.threads and len(started) < _MAX_FINISHED_WAITING:
+            while (
+                waiting and len(busy) < 2 * workers.threads and len(started) < _MAX_FINISHED_WAITING
+            ):
                 item, job = waiting.popleft(), Job(workers)
                 busy.append(workers.submit(lambda item=item, job=job: task(item, job)))  # type: ignore[misc]
                 started.append(_Running(item, job, busy[-1]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from diarist.detect.local_speakers import WINDOW_FRAMES, LocalSpeakers, find_local_speakers
+from diarist.detect.local_speakers import LocalSpeakers, find_local_speakers
 from diarist.detect.scene import Scene
 from diarist.methods.grouping import Embedded
 from diarist.methods.labels import NOBODY, Labels
@@ -16,6 +16,8 @@ from diarist.settings import Count
 from diarist.units import FRAME_RATE_HZ, Floats, Ints
 from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import Piece, find_pieces, network_embeddings
+
+_HOP_FRAMES, _CLOSE_HOP_FRAMES = 475, 250
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,7 @@ class Neural:
 
     def __call__(self, scene: Scene, count: Count, library: Library) -> Labels:
         closely = scene.frame_count <= self.close_look_seconds * FRAME_RATE_HZ
-        local, talkers = segment(
-            scene, library, WINDOW_FRAMES // 2 if closely else WINDOW_FRAMES - 25
-        )
+        local, talkers = segment(scene, library, _CLOSE_HOP_FRAMES if closely else _HOP_FRAMES)
         voice = VoiceFrames(scene.spectrogram)
         if not (
             pieces := find_pieces(talkers[:, 1], local.changes(), voice, scene.job)

@@ -25,6 +25,8 @@ POWERSET = np.array(
 
 FILTER_STRIDE_SAMPLES = 30
 _FILTER_STEPS = 5325
+_FILTER_REACH_SAMPLES = 241  # what a pooled step needs beyond its own stride
+_PASS_SAMPLES = 800 * FILTER_STRIDE_SAMPLES  # small enough to stay in the CPU's cache
 _NORM_EPSILON = 1e-5
 _MIN_AGREEMENT = 0.95
 
@@ -59,7 +61,13 @@ def _run_rebuilt(
     # linear, so the same scale can be applied afterwards.
     spreads = [np.sqrt(samples[s : s + WINDOW_SAMPLES].var() + _NORM_EPSILON) for s in starts]
     typical = np.float32(np.median(spreads))
-    filtered = filters(((samples - samples.mean()) / typical)[None, None])[0]
+    scaled = ((samples - samples.mean()) / typical)[None, None]
+    firsts = range(
+        0, len(samples) - _FILTER_REACH_SAMPLES - FILTER_STRIDE_SAMPLES + 1, _PASS_SAMPLES
+    )
+    filtered = np.hstack(
+        [filters(scaled[..., i : i + _PASS_SAMPLES + _FILTER_REACH_SAMPLES])[0] for i in firsts]
+    )
     batch = np.empty((len(starts), len(filtered), _FILTER_STEPS), np.float32)
     for window, start, spread in zip(batch, starts, spreads, strict=True):
         first = start // FILTER_STRIDE_SAMPLES

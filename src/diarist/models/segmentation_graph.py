@@ -13,6 +13,7 @@ from diarist.units import Floats
 
 _SINC_STRIDE = 10
 _POOL = 3
+_HEIGHT = np.array([2])
 
 
 def rebuild_filters(model: bytes) -> bytes:
@@ -20,7 +21,13 @@ def rebuild_filters(model: bytes) -> bytes:
     layers = read_layers(model)
     (gain, shift), sinc = layers["InstanceNormalization"][0], layers["If"][0][0]
     graph = Graph()
-    x = graph.op("Conv", "x", sinc * gain, sinc.sum(axis=(1, 2)) * shift, strides=[_SINC_STRIDE])
+    x = _convolve(
+        graph,
+        graph.op("Unsqueeze", "x", _HEIGHT),
+        sinc * gain,
+        sinc.sum(axis=(1, 2)) * shift,
+        _SINC_STRIDE,
+    )
     return graph.serialise("x", [1, 1, "samples"], _pool(graph, graph.op("Abs", x)))
 
 
@@ -31,7 +38,10 @@ def rebuild_windows(model: bytes) -> bytes:
     graph = Graph()
     x = graph.op("LeakyRelu", graph.op("InstanceNormalization", "x", *first_norm))
     for convolution, norm in zip(layers["Conv"], norms, strict=True):
-        x = _pool(graph, graph.op("Conv", x, *convolution))
+        x = _pool(
+            graph,
+            _convolve(graph, graph.op("Unsqueeze", x, _HEIGHT), convolution[0], convolution[1]),
+        )
         x = graph.op("LeakyRelu", graph.op("InstanceNormalization", x, *norm))
     x = graph.op("Transpose", x, perm=[2, 0, 1])
     for weights in layers["LSTM"]:
@@ -42,8 +52,15 @@ def rebuild_windows(model: bytes) -> bytes:
     return graph.serialise("x", ["windows", len(first_norm[0]), "steps"], graph.op("LogSoftmax", x))
 
 
+def _convolve(graph: Graph, x: str, weights: Floats, bias: Floats, stride: int = 1) -> str:
+    """On an image of height one, for which ONNX Runtime has its fastest kernels."""
+    return graph.op("Conv", x, weights[:, :, None], bias, strides=[1, stride])
+
+
 def _pool(graph: Graph, x: str) -> str:
-    return graph.op("MaxPool", x, kernel_shape=[_POOL], strides=[_POOL])
+    return graph.op(
+        "Squeeze", graph.op("MaxPool", x, kernel_shape=[1, _POOL], strides=[1, _POOL]), _HEIGHT
+    )
 
 
 def _integer_lstm(graph: Graph, x: str, inputs: Floats, recurrent: Floats, bias: Floats) -> str:
