@@ -29,7 +29,7 @@ from diarist.audio import load_recording, read_samples
 from diarist.audio.encode import write_audio
 from tests.support import service
 
-CURVE_SECONDS = 90
+CURVE_SECONDS = 60
 
 
 @cache

@@ -16,7 +16,7 @@ from diarist.units import Floats, Ints, Mask
 _MAX_FIRST_GROUPS = 800
 _SPEAKER_SECONDS = 2
 _USUAL_DISAGREEMENT = 0.15
-_CONTINUITY_WEIGHT = 0.05
+_CONTINUITY_WEIGHTS = {False: 0.05, True: 0.18}  # on a telephone the embeddings say less
 _MIN_ALONENESS, _MAX_AGREEMENT = 0.82, 0.65
 
 
@@ -143,7 +143,9 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     )
     by_chance = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes) ** 2
     expected = by_chance * (across + np.add.outer(within, within))
-    gains += _CONTINUITY_WEIGHT * (np.minimum((across + 0.5) / (expected + 1), 1) - 0.5)
+    gains += _CONTINUITY_WEIGHTS[evidence.narrowband] * (
+        np.minimum((across + 0.5) / (expected + 1), 1) - 0.5
+    )
     return gains
 
 

@@ -17,7 +17,7 @@ from diarist.voices.frames import is_narrowband
 from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
 
 WITH_NETWORK = Calibration(
-    threshold=0.69, narrowband=0.09, last_pair=0.145, disagreement=0.2, sure_gain=0.04
+    threshold=0.69, narrowband=0.11, last_pair=0.145, disagreement=0.2, sure_gain=0.04
 )
 BUILTIN_ALONE = Calibration(
     threshold=0.59, narrowband=0.09, last_pair=0.19, disagreement=0.5, sure_gain=0.12
@@ -65,8 +65,9 @@ class Embedded:
         groups: Ints,
         local_speakers: tuple[csr_array, csr_array] | None,
         count: Count,
-        brevity_seconds: float = Calibration.brevity_seconds,
+        **changes: float,
     ) -> Ints:
+        """`changes` are to the calibration."""
         starts, ends = (np.array([piece.frames[edge] for piece in self.pieces]) for edge in (0, -1))
         evidence = Evidence(
             self.views(),
@@ -77,6 +78,4 @@ class Embedded:
             narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),
         )
         calibration = BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK
-        return cluster_speakers(
-            groups, evidence, replace(calibration, brevity_seconds=brevity_seconds), count
-        )
+        return cluster_speakers(groups, evidence, replace(calibration, **changes), count)

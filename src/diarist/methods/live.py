@@ -134,7 +134,7 @@ class Listener:
             groups,
             None,
             Count(most=self.bounds.most),
-            _YOUNG_BREVITY_SECONDS if young else _BREVITY_SECONDS,
+            brevity_seconds=_YOUNG_BREVITY_SECONDS if young else _BREVITY_SECONDS,
         )
         names = self._carry_labels_over(memories, speakers)
         if self.known:

@@ -17,7 +17,7 @@ from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import builtin_embeddings, find_pieces, network_embeddings, seconds_of
 
 _MAX_PIECES_EACH = 60
-LINK_CAUTION = 0.05
+LINK_CAUTION = 0.03
 """Recordings of one series share a room or a line, which makes strangers more alike."""
 
 
@@ -36,7 +36,7 @@ class Threshold:
 
 
 def match_threshold(voice: Voice) -> Threshold:
-    return Threshold(0.55, 0.06) if voice.network else Threshold(0.55, 0.08)
+    return Threshold(0.62, 0.035) if voice.network else Threshold(0.66, 0.07)
 
 
 def speaker_voices(scene: Scene, labels: Labels, voice: Voice) -> Groups | None:

@@ -44,8 +44,11 @@ class Neural:
         if len(local.starts) and _much_overlap(talkers):
             count = replace(count, least=count.clamp(2))
         embedded, groups = _embed(pieces, scene, library, closely)
+        one_side = (
+            {} if scene.track.muted is None else {"last_pair": 0.0}
+        )  # which is usually one person
         speakers = embedded.speakers(
-            groups, local.shares([piece.frames for piece in pieces]), count
+            groups, local.shares([piece.frames for piece in pieces]), count, **one_side
         )
         labels = resegment(pieces, speakers, talkers, voice, local, scene.job)
         return replace(labels, voices=embedded.views()[0].pieces.merged(speakers))
