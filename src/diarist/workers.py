@@ -50,7 +50,7 @@ class _SerialBlas:
                     self._limit.restore_original_limits()
 
 
-_serial_blas = _SerialBlas()
+serial_blas = _SerialBlas().held
 
 
 class Workers:
@@ -66,7 +66,7 @@ class Workers:
     def submit(self, task: Callable[[], Result]) -> Future[Result]:
         def run() -> Result:
             self._local.inside = True
-            with _serial_blas.held():
+            with serial_blas():
                 return task()
 
         return self._pool.submit(run)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
+from praatio.utilities.textgrid_io import parseTextgridStr
 from pyannote.database.util import load_rttm
 
 import diarist
@@ -167,12 +168,11 @@ def test_other_tools_files():
     )
     assert spans(load("meeteval-ref.stm")[0])[1:3] == [(1, 2, "Bob"), (2, 3, "Alice")]
     for path in (DATA / "formats").glob("*.TextGrid"):
-        grid = textgrid.openTextgrid(path, includeEmptyIntervals=False, duplicateNamesMode="rename")
-        expected = [
-            e for tier in grid.tiers if tier.tierType == "IntervalTier" for e in tier.entries
-        ]
+        text = path.read_bytes().decode("utf-16" if path.read_bytes()[0] > 250 else "utf-8")
+        tiers = parseTextgridStr(text.replace("\r", ""), includeEmptyIntervals=False)["tiers"]
+        expected = [e for tier in tiers if tier["class"] == "IntervalTier" for e in tier["entries"]]
         assert [(t.start, t.end) for t in load(path.name)[0]] == sorted(
-            (e.start, e.end) for e in expected
+            (float(e[0]), float(e[1])) for e in expected
         )
     for path in (DATA / "formats").glob("*.eaf"):
         elan = pympi.Eaf(str(path))

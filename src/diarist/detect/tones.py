@@ -24,7 +24,8 @@ _STEP_SAMPLES = 80
 _STEPS_IN_WINDOW = 3  # 15 ms tells the rows apart, yet forgives a tone that is off frequency
 _MIN_KEY_STEPS = 3
 _SCREEN_SHARE = 0.5
-_MIN_KEY_PURITY = 0.91
+_MIN_KEY_PURITY = 0.85
+_ABRUPT_PURITY = 0.91
 _SURE_PURITY = 0.99
 _MIN_SURE_SAMPLES = 560
 _ABRUPT_DB = 18
@@ -135,7 +136,7 @@ def _judge_key(samples: Floats, start: int, stop: int) -> tuple[Tone, bool] | No
     around = max(power_at(start - 4 * _STEP_SAMPLES), power_at(stop + _STEP_SAMPLES))
     abrupt = power_at((start + stop) // 2 - _STEP_SAMPLES) > around * 10 ** (_ABRUPT_DB / 10)
     tone = Tone(start, stop, KEYS[off_row.argmin()][off_column.argmin()])
-    clean = abrupt or purity > _SURE_PURITY
+    clean = purity > (_ABRUPT_PURITY if abrupt else _SURE_PURITY)
     return tone, bool(clean and twist_db < _SURE_TWIST_DB and stop - start >= _MIN_SURE_SAMPLES)
 
 

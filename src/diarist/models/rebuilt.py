@@ -17,6 +17,7 @@ from diarist.files import atomic_output
 from diarist.models.hub import WEIGHTS, ModelFile, cache_folder
 from diarist.models.runtime import RUNTIME_VERSION
 from diarist.units import Floats
+from diarist.workers import serial_blas
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +42,8 @@ def rebuilt_graphs(model: ModelFile, build_and_check: Callable[[], list[bytes]])
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return [archive.read(name) for name in archive.namelist()]
     try:
-        graphs = build_and_check()
+        with serial_blas():  # or the calibration would depend on the number of cores
+            graphs = build_and_check()
     except (LookupError, StopIteration, TypeError, ValueError):  # not the network we know
         graphs = []
     if not graphs:
