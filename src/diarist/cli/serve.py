@@ -78,6 +78,7 @@ def command(
         log_level="warning",
         access_log=False,
         ws_max_size=_MAX_MESSAGE_BYTES,
+        ws_ping_interval=None,  # a pong would wait behind audio sent faster than real time
         timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run([listener])
