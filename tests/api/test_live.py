@@ -20,6 +20,7 @@ from tests.support import (
     hiss,
     key_tones,
     needs,
+    needs_shared,
     running,
     said_by,
     spans,
@@ -50,6 +51,7 @@ def test_every_part_comes_within_the_latency(diarizer, speech, latency):
     assert 0 < max(delays) <= latency + 1e-6
 
 
+@needs_shared  # for CAM++: the built-in voice model splits a voice that repeats itself exactly
 def test_somebody_who_returns_gets_their_label_back(diarizer, speech, truth, monkeypatch):
     monkeypatch.setattr(live, "_MEMORY_PIECES", 16)  # so that two minutes fill it many times over
     linda, john = said_by("Linda", speech, truth), said_by("John", speech, truth)

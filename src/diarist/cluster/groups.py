@@ -69,7 +69,9 @@ class Groups:
     @cached_property
     def centres(self) -> Floats:
         """Their products are the similarities."""
-        return self.sums / (np.maximum(self.weights, 1e-6) * np.sqrt(self.coherence))[:, None]
+        lengths = np.maximum(self.weights, 1e-6) * np.sqrt(self.coherence)
+        centres: Floats = self.sums / lengths[:, None]
+        return centres
 
     def similarity(self, other: Groups) -> Floats:
         products: Floats = self.centres @ other.centres.T
