@@ -39,7 +39,10 @@ class _SerialBlas:
     def held(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limit = self._controller().limit(limits=1, user_api="blas")
+                # threadpoolctl ignores later limits unless the thread that set one lifts it.
+                self._owner = ThreadPoolExecutor(1, thread_name_prefix="diarist-blas")
+                limit = self._controller().limit
+                self._limit = self._owner.submit(limit, limits=1, user_api="blas").result()
             self._users += 1
         try:
             yield
@@ -47,7 +50,8 @@ class _SerialBlas:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._limit.restore_original_limits()
+                    with self._owner:
+                        self._owner.submit(self._limit.restore_original_limits).result()
 
 
 serial_blas = _SerialBlas().held
