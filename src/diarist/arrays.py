@@ -50,3 +50,10 @@ def softmax(logits: Floats) -> Floats:
 def nearest_known(values: Ints, known: Ints, length: int) -> Ints:
     """For each of `length` places, the value at the nearest of the ascending places `known`."""
     return values[np.searchsorted((known[1:] + known[:-1]) / 2, np.arange(length))]
+
+
+def takeovers(labels: Ints) -> Ints:
+    """The places whose label differs from the one before. Negative labels are passed over."""
+    places = np.flatnonzero(labels >= 0)
+    found: Ints = places[1:][np.diff(labels[places]) != 0]
+    return found

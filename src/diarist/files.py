@@ -46,11 +46,20 @@ def is_media(name: str) -> bool:
 
 
 def media_files(folder: Path) -> list[Path]:
-    """The recordings at any depth, in order, without hidden files and folders."""
-    below = (path.relative_to(folder) for path in folder.rglob("*") if is_media(path.name))
+    return [path for path in visible_paths(folder) if is_media(path.name)]
+
+
+def visible_paths(folder: Path) -> list[Path]:
+    """What lies at any depth, in order, without hidden files and folders."""
+    below = (path.relative_to(folder) for path in folder.rglob("*"))
     return sorted(
         folder / path for path in below if not any(part.startswith(".") for part in path.parts)
     )
+
+
+def writable_name(name: str) -> str:
+    """Bytes of a file's name that are not UTF-8 could not be written to any result."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def file_stem(name: str) -> str:

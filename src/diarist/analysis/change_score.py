@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from diarist.analysis.score import percent
+from diarist.analysis.score import Totals, percent
 from diarist.timeline import Diarization, join_spans
 from diarist.units import Seconds
 
@@ -13,17 +13,12 @@ SAME_CHANGE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class ChangeScore:
+class ChangeScore(Totals):
     """The rates are in percent."""
 
     true_changes: int = 0
     found: int = 0
     hits: int = 0
-
-    def __add__(self, other: ChangeScore) -> ChangeScore:
-        return ChangeScore(
-            self.true_changes + other.true_changes, self.found + other.found, self.hits + other.hits
-        )
 
     @property
     def detection_rate(self) -> float:

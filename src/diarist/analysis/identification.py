@@ -5,23 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from diarist.analysis.score import Pieces, percent, scored_seconds
+from diarist.analysis.score import Pieces, Totals, percent, scored_seconds
 from diarist.timeline import Diarization, Span
 from diarist.units import Seconds
 
 
 @dataclass(frozen=True)
-class TrackingScore:
+class TrackingScore(Totals):
     duration: Seconds = 0
     wrong: Seconds = 0
     misnamed: Seconds = 0
     """The part of `wrong` in which somebody speaks and a name is given that is not theirs."""
     speech: Seconds = 0
-
-    def __add__(self, other: TrackingScore) -> TrackingScore:
-        return TrackingScore(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
 
     @property
     def error(self) -> float:

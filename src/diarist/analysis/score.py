@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,8 +16,16 @@ from diarist.units import Floats, Ints, Seconds
 
 
 @dataclass(frozen=True)
-class Score:
-    """Errors in seconds of speaker time. Scores add up, and their sum is the pooled score."""
+class Totals:
+    """Fields that add up: the sum of several recordings' totals is their pooled score."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True)
+class Score(Totals):
+    """Errors in seconds of speaker time."""
 
     speech: Seconds = 0
     missed: Seconds = 0
@@ -26,9 +35,6 @@ class Score:
     """Summed over the reference's speakers."""
     reference_speakers: int = 0
     hypothesis_speakers: int = 0
-
-    def __add__(self, other: Score) -> Score:
-        return Score(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def der(self) -> float:

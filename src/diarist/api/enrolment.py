@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from diarist import formats
 from diarist.analysis.split import Cutter, speaker_channels, subtract
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import find_events
+from diarist.api.listening import find_events, load
 from diarist.audio import Recording, Source, load_recording
 from diarist.audio.encode import encoder
 from diarist.audio.recording import at_analysis_rate, describe
@@ -74,9 +74,7 @@ def enroll_with(
     spans = _spans_of(*taken_from) if taken_from else None
 
     def cut_and_check(job: Job) -> tuple[bytes, dict[str, Floats]]:
-        recording = load_recording(
-            source, sample_rate, start=stretch.start, end=stretch.end, job=job, keep_rate=True
-        )
+        recording = load(source, sample_rate, stretch, job, keep_rate=True)
         channels = speaker_channels(
             recording, taken_from[0].by_speaker()[taken_from[1]] if taken_from else []
         )

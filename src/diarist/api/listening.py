@@ -25,8 +25,12 @@ def with_options(settings: Options, options: dict[str, Any]) -> Options:
     return replace(settings, **options)
 
 
-def load(source: Source, sample_rate: int | None, stretch: Stretch, job: Job) -> Recording:
-    return load_recording(source, sample_rate, start=stretch.start, end=stretch.end, job=job)
+def load(
+    source: Source, sample_rate: int | None, stretch: Stretch, job: Job, *, keep_rate: bool = False
+) -> Recording:
+    return load_recording(
+        source, sample_rate, start=stretch.start, end=stretch.end, job=job, keep_rate=keep_rate
+    )
 
 
 def find_events(recording: Recording, settings: Listening, job: Job) -> Diarization:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import find_events
+from diarist.api.listening import find_events, load
 from diarist.api.results import one_named
-from diarist.audio import Recording, Source, load_recording
+from diarist.audio import Recording, Source
 from diarist.audio.recording import at_analysis_rate
 from diarist.errors import FormatError, OptionError
 from diarist.files import PathLike
@@ -44,14 +44,7 @@ def paired(
     given = formats.load_all(Path(result)) if isinstance(result, PathLike) else result
 
     def pair(job: Job) -> Pair:
-        recording = load_recording(
-            source,
-            sample_rate,
-            start=settings.start,
-            end=settings.end,
-            job=job,
-            keep_rate=keep_rate,
-        )
+        recording = load(source, sample_rate, settings, job, keep_rate=keep_rate)
         if given is None:
             return Pair(recording, diarizer.run_on(at_analysis_rate(recording), job, settings))
         found = one_named(given, recording.name, str(result)) if isinstance(given, list) else given

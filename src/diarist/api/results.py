@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 from diarist import formats
 from diarist.errors import FormatError
-from diarist.files import PathLike
+from diarist.files import PathLike, visible_paths
 from diarist.formats.rttm import as_field
 from diarist.timeline import Diarization
 
@@ -20,11 +20,7 @@ def files_in(place: Path, suffixes: Iterable[str]) -> list[Path]:
     """A file, or a folder's files of the first suffix that has any: a result may be there twice."""
     if not place.is_dir():
         return [place]
-    paths = sorted(
-        p
-        for p in place.rglob("*")
-        if not any(part.startswith(".") for part in p.relative_to(place).parts)
-    )
+    paths = visible_paths(place)
     for suffix in suffixes:
         if found := [path for path in paths if path.suffix.lower() == suffix.lower()]:
             return found

@@ -71,15 +71,12 @@ def split(
     cutter = Cutter(recording, pair.result.events)
     channels = {speaker: speaker_channels(recording, own) for speaker, own in turns.items()}
 
-    def write(cut: _Cut) -> None:
+    for cut in cuts:
         own = channels[cut.speaker]
         blocks = (
             cutter.in_place(cut.spans, own) if mode == "in-place" else cutter.joined(cut.spans, own)
         )
         write_audio(folder / cut.file, blocks, recording.rate_hz, len(own), overwrite=overwrite)
-
-    for cut in cuts:
-        write(cut)
     if mode == "turns":
         in_order = sorted(cuts, key=lambda cut: cut.spans)
         rows = (

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from diarist.audio.decode import Block, decode, too_long
 from diarist.audio.resample import MAX_CHANNELS, Resampler
 from diarist.errors import AudioError, OptionError
+from diarist.files import writable_name
 from diarist.spool import Spool
 from diarist.units import MAX_RECORDING_SECONDS, SAMPLE_RATE_HZ, Floats, Seconds, seconds_to_samples
 from diarist.workers import Job
@@ -91,8 +92,7 @@ def load_recording(
         raise type(error)(f"{label}: {error}") from error
     except OSError as error:
         raise AudioError(f"{label}: {error.strerror or error}") from error
-    # Bytes of a file name that are not UTF-8 could not be written to any result.
-    name = os.fsencode(Path(label).stem.strip("<>")).decode(errors="replace")
+    name = writable_name(Path(label).stem.strip("<>"))
     return Recording(name, channels or [Spool()], start, rate_hz)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from diarist.batch.stores import is_url, local_stamp, store_at
 from diarist.errors import AudioError
-from diarist.files import is_media
+from diarist.files import is_media, writable_name
 from diarist.formats.fields import distinct
 from diarist.formats.rttm import as_field
 
@@ -87,10 +86,6 @@ def result_names(locations: Sequence[str]) -> list[str]:
         names = [
             longer.format(p) if uses[key(n)] > 1 else n for p, n in zip(paths, names, strict=True)
         ]
-    # Bytes of a file name that are not UTF-8 could not be written to any result.
-    wanted = {
-        place: os.fsencode(name).decode(errors="replace")
-        for place, name in zip(locations, names, strict=True)
-    }
+    wanted = {place: writable_name(name) for place, name in zip(locations, names, strict=True)}
     unique = distinct(wanted, wanted.__getitem__, key)
     return [unique[location] for location in locations]

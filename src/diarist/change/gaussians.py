@@ -6,9 +6,10 @@ for a diagonal one. The same formulas then serve both.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,11 @@ def statistics(rows: Floats, *, diagonal: bool) -> Floats:
     extended = np.concatenate([np.ones((*blocks.shape[:-1], 1)), blocks], axis=-1)
     products: Floats = np.swapaxes(extended, -1, -2) @ extended
     return products
+
+
+def segment_statistics(rows: Floats, edges: Iterable[int], *, diagonal: bool) -> Floats:
+    """The `statistics` of the rows between each edge and the next."""
+    return np.stack([statistics(rows[a:b], diagonal=diagonal) for a, b in pairwise(edges)])
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
 from diarist.change.curve import distance_curve, pick_peaks
-from diarist.change.gaussians import Gaussians, bic, kl2, statistics
+from diarist.change.gaussians import Gaussians, bic, kl2, segment_statistics
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import BANDS, Mfcc, deltas
 from diarist.units import Floats, Ints, Mask
@@ -41,9 +40,7 @@ class BicSegmenter:
             rows, scene.job, distance, step_rows=_STEP_ROWS, window_steps=self.window_steps
         )
         changes = (pick_peaks(curve, 0, self.window_steps // 2) + self.window_steps) * _STEP_ROWS
-        sums = np.stack(
-            [statistics(rows[a:b], diagonal=False) for a, b in pairwise([0, *changes, len(rows)])]
-        )
+        sums = segment_statistics(rows, [0, *changes, len(rows)], diagonal=False)
         apart = kl2(Gaussians.fitted(sums[:-1]), Gaussians.fitted(sums[1:]))
         kept: Ints = changes[apart >= self.min_kl2 * rows.shape[1]]
         return kept

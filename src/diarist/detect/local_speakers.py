@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from diarist.arrays import takeovers
 from diarist.audio.track import Track
 from diarist.models import segmentation
 from diarist.models.segmentation import POWERSET, WINDOW_SAMPLES, Segmentation
@@ -124,9 +125,7 @@ class LocalSpeakers:
         """The frames at which some window hears another speaker take over."""
         changes = np.zeros(self.frame_count, bool)
         for window in self:
-            alone = window.alone
-            frames = np.flatnonzero(alone >= 0)
-            changes[window.frames][frames[1:][np.diff(alone[frames]) != 0]] = True
+            changes[window.frames][takeovers(window.alone)] = True
         return changes
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -13,7 +12,7 @@ from scipy.ndimage import maximum_filter1d
 from diarist.arrays import softmax
 from diarist.change.bic_clustering import BicClustering, pooled
 from diarist.change.curve import distance_curve, pick_peaks
-from diarist.change.gaussians import Gaussians, kl, kl2, statistics, xbic
+from diarist.change.gaussians import Gaussians, kl, kl2, segment_statistics, statistics, xbic
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
@@ -87,9 +86,7 @@ class Gaussian:
         if not len(rows):
             return Labels.silent(scene.frame_count)
         edges = self._segment_edges(rows, scene)
-        sums = np.stack(
-            [statistics(rows[a:b], diagonal=not self.full_covariance) for a, b in pairwise(edges)]
-        )
+        sums = segment_statistics(rows, edges, diagonal=not self.full_covariance)
         groups: Ints = np.arange(len(sums))
         if self.pool_segments:
             groups = _POOLING.in_chunks(sums, np.zeros((len(sums), 0)), 120)

@@ -56,9 +56,6 @@ class GmmUbm:
         ratios = np.column_stack([*known, anybody + self.margin]) - anybody[:, None]
         path = viterbi(-ratios, self.switch_cost)
         confidence = softmax(3 * moving_mean(ratios, 15))[np.arange(len(path)), path]
-        return Labels.of_steps(
-            scene.speech(),
-            np.flatnonzero(scene.speech())[steps] + _STEP_FRAMES // 2,
-            path,
-            confidence,
-        )
+        speech = scene.speech()
+        middles = np.flatnonzero(speech)[steps] + _STEP_FRAMES // 2
+        return Labels.of_steps(speech, middles, path, confidence)

@@ -36,6 +36,11 @@ class Labels:
         return cls.single(np.where(speech, speakers[nearest], NOBODY), confidence[nearest])
 
     @classmethod
+    def one_voice(cls, talkers: Floats) -> Labels:
+        """All speech is speaker 0's. `talkers` has the chances of nobody, one and two."""
+        return cls.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0])
+
+    @classmethod
     def silent(cls, frame_count: int) -> Labels:
         return cls.single(np.full(frame_count, NOBODY), 0)
 

@@ -72,9 +72,7 @@ class Listener:
                 memory.label = earlier.label
         self._current, self._open = self._memories + fresh, fresh
         if not self._current or not (talkers[:, 0] < 0.5).any():
-            return Labels.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0]), [
-                speaker_label(0) if self._labels_given else None
-            ]
+            return Labels.one_voice(talkers), [speaker_label(0) if self._labels_given else None]
 
         present = offset + scene.frame_count
         speakers, names = self._cluster(self._current, present)

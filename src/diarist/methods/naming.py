@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from diarist.arrays import takeovers
 from diarist.cluster.groups import Groups, reliability
 from diarist.cluster.matching import best_pairs
 from diarist.detect.scene import Scene
@@ -46,7 +47,7 @@ def speaker_voices(scene: Scene, labels: Labels, voice: Voice) -> Groups | None:
     main = labels.speakers[0]
     alone = (main != NOBODY) & (labels.speakers[1:] == NOBODY).all(axis=0)
     changes = np.zeros(len(main), bool)
-    changes[np.flatnonzero(alone)[1:][np.diff(main[alone]) != 0]] = True
+    changes[takeovers(np.where(alone, main, NOBODY))] = True
     pieces = find_pieces(alone.astype(float), changes, VoiceFrames(scene.spectrogram), scene.job)
     own = (
         [piece for piece in pieces if main[piece.frames[0]] == speaker]

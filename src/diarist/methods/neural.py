@@ -9,7 +9,7 @@ import numpy as np
 from diarist.detect.local_speakers import LocalSpeakers, find_local_speakers
 from diarist.detect.scene import Scene
 from diarist.methods.grouping import Embedded
-from diarist.methods.labels import NOBODY, Labels
+from diarist.methods.labels import Labels
 from diarist.methods.resegment import resegment
 from diarist.models.library import Library
 from diarist.settings import Count
@@ -40,7 +40,7 @@ class Neural:
         if not (
             pieces := find_pieces(talkers[:, 1], local.changes(), voice, scene.job)
         ):  # a word or two
-            return Labels.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0])
+            return Labels.one_voice(talkers)
         if len(local.starts) and _much_overlap(talkers):
             count = replace(count, least=count.clamp(2))
         embedded, groups = _embed(pieces, scene, library, closely)

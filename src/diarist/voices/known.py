@@ -17,7 +17,7 @@ import numpy as np
 
 from diarist import __version__
 from diarist.errors import KnownSpeakerError, OutputError
-from diarist.files import PathLike, is_media, media_files, write_bytes
+from diarist.files import PathLike, is_media, media_files, writable_name, write_bytes
 from diarist.models.hub import cache_folder
 from diarist.timeline import OTHER
 from diarist.units import Floats
@@ -67,7 +67,7 @@ class KnownFolder:
                     entry.is_dir() and not entry.name.startswith((".", "__MACOSX", "@eaDir"))
                 ):
                     stem = entry.name if entry.is_dir() else os.path.splitext(entry.name)[0]
-                    name = unicodedata.normalize("NFC", os.fsencode(stem).decode(errors="replace"))
+                    name = unicodedata.normalize("NFC", writable_name(stem))
                     entries.setdefault(spellings.setdefault(name.casefold(), name), []).append(
                         Path(entry)
                     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from diarist.arrays import softmax, unit
 from diarist.change.bic_clustering import BicClustering
-from diarist.change.gaussians import Gaussians, statistics
+from diarist.change.gaussians import Gaussians, segment_statistics
 from diarist.cluster.kmeans import group_sums
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import BANDS
@@ -32,7 +32,7 @@ class SupervectorClusterer:
         rows = BANDS["full"].of_track(scene.track, scene.job)[used]
         segments = [rows[a:b] for a, b in pairwise(edges)]
         vectors = self._reduced_supervectors(segments, scene)
-        sums = np.stack([statistics(segment, diagonal=False) for segment in segments])
+        sums = segment_statistics(rows, edges, diagonal=False)
 
         clustering = BicClustering(_cosine_distances, _SURE_DISTANCE, self.penalty, self.max_rows)
         labels = clustering.join(
