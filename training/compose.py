@@ -135,22 +135,6 @@ def monologues(corpus, count, seed):
         yield Conversation(samples, alone.reference)
 
 
-def groups(corpus, count, seed):
-    """Three to eight people, some of whom say only a few words."""
-    rng = np.random.default_rng(seed)
-    for index in range(count):
-        size = rng.integers(3, 9)
-        voices = [corpus.voices[i] for i in rng.choice(len(corpus.voices), size, replace=False)]
-        yield compose(
-            rng,
-            voices,
-            corpus,
-            name=f"group{index}",
-            setting=("studio", "room")[index % 2],
-            seconds_each=np.exp(rng.uniform(np.log(3), np.log(60), size)),
-        )
-
-
 def programmes(corpus, count, seed):
     """Broadcasts of five people with long turns, each with clips of three of them and two others.
 
