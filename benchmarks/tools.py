@@ -74,7 +74,7 @@ def text():
         rows.append(
             [
                 f"convert, {turns:,} turns, the slowest of six ways",
-                max(seconds("convert", a, *out(b)) for a, b in pairs),
+                max((seconds("convert", a, *out(b)) for a, b in pairs), key=float),
             ]
         )
     for words in (100_000, 1_000_000):
