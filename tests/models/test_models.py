@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import onnx
 import pytest
+from scipy.signal import correlate2d
 
 import diarist
 from diarist.arrays import unit
@@ -16,6 +17,7 @@ from diarist.features.spectrum import fbank
 from diarist.models import campplus_graph, hub
 from diarist.models.embedding import EmbeddingNetwork
 from diarist.models.graph import Graph
+from diarist.models.integer_graph import IntegerGraph
 from diarist.models.runtime import Network
 from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
 from tests.support import COMMAND, EXAMPLE, der, needs_shared
@@ -158,3 +160,15 @@ def test_any_model_of_the_right_shape_can_be_the_voice_model(tmp_path):
     spread = graph.op("ReduceMean", graph.op("Abs", "x"), axes=[1], keepdims=0)
     (tmp_path / "mine.onnx").write_bytes(graph.serialise("x", ["n", "t", 80], spread))
     assert diarist.diarize(EXAMPLE, voice_model=tmp_path / "mine.onnx").models[-1] == "mine.onnx"
+
+
+@pytest.mark.parametrize(("size", "strides"), [(3, (1, 1)), (5, (2, 2))])
+def test_a_convolution_of_one_channel_agrees_with_scipy(size, strides):
+    rng, graph = np.random.default_rng(size), IntegerGraph()
+    x = rng.uniform(-1, 1, (1, 30, 80, 1)).astype(np.float32)
+    weights = rng.normal(size=(16, 1, size, size)).astype(np.float32)
+    result = graph.convolve(graph.quantise("x", x), weights, strides=strides, relu=False)
+    found = Network(graph.serialise("x", list(x.shape), graph.dequantise(result)), "")(x)[0]
+    expected = np.dstack([correlate2d(x[0, ..., 0], w[0], "same") for w in weights])
+    expected = expected[:: strides[0], :: strides[1]]
+    np.testing.assert_allclose(found, expected, atol=0.03 * abs(expected).max())

@@ -103,9 +103,7 @@ class _Builder(IntegerGraph):
         local = self.convolve(
             hidden, *self._next_convolution(), dilation=dilation, relu=False, by_channel=True
         )
-        gate, gate_probe = self._context_gate(hidden)
-        gated = self.op("Mul", self.dequantise(local), gate)
-        new = self.quantise(gated, local.probe * gate_probe, by_channel=True)
+        new = self.multiply(local, *self._context_gate(hidden))
         return Bytes(
             self.op("Concat", x.name, new.name, axis=3),
             np.concatenate([x.steps, new.steps]),
@@ -122,9 +120,12 @@ class _Builder(IntegerGraph):
         name = self.op(
             "QLinearGlobalAveragePool", *operands, domain=RUNTIME_DOMAIN, channels_last=1
         )
-        name = self.dequantise(Bytes(name, hidden.steps / 4, 0, mean_probe))
-        name = self.op("Relu", self.affine(name, squeeze, squeeze_bias))
-        name = self.op("Sigmoid", self.affine(name, excite, excite_bias))
+        name = self.op("DequantizeLinear", name, np.float32(1 / 4), np.uint8(0))
+        # On a plain matrix each layer and its activation run as one operation.
+        name = self.op("Flatten", name)
+        name = self.op("Relu", self.op("Gemm", name, hidden.steps[:, None] * squeeze, squeeze_bias))
+        name = self.op("Sigmoid", self.op("Gemm", name, excite, excite_bias))
+        name = self.op("Unsqueeze", name, np.array([1, 2]))
         logits = np.maximum(mean_probe @ squeeze + squeeze_bias, 0) @ excite + excite_bias
         return name, 0.5 + 0.5 * np.tanh(logits / 2)
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from diarist.models.graph import RUNTIME_DOMAIN, Graph, Operand, round_weights
 from diarist.units import Floats
 
 _HEADROOM = 1.5  # real audio goes further than the probe does
 _ONE = np.float32(1)
+_BANDS_AS_CHANNELS = 4
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,33 @@ class Bytes:
         return np.float32(self.steps[0]), np.uint8(self.zero)
 
 
+@dataclass(frozen=True)
+class Kernel:
+    """A convolution on bytes: each output is (the weighted sum + bias) * gain."""
+
+    weights: NDArray[np.int8]
+    """[output, input, time, frequency]"""
+    gains: Floats
+    bias: NDArray[np.int32]
+    strides: tuple[int, int]
+    dilation: int
+
+    def on_grouped_bands(self) -> Kernel:
+        """The same sums, for one channel whose neighbouring bands are stored as channels."""
+        outputs, _, rows, bands = self.weights.shape
+        centres = range(_BANDS_AS_CHANNELS, 2 * _BANDS_AS_CHANNELS, self.strides[1])
+        spread = np.zeros((len(centres), outputs, rows, 3 * _BANDS_AS_CHANNELS), np.int8)
+        for shifted, centre in zip(spread, centres, strict=True):
+            shifted[..., centre - bands // 2 : centre + bands // 2 + 1] = self.weights[:, 0]
+        return Kernel(
+            spread.reshape(-1, rows, 3, _BANDS_AS_CHANNELS).transpose(0, 3, 1, 2),
+            np.tile(self.gains, len(centres)),
+            np.tile(self.bias, len(centres)),
+            (self.strides[0], 1),
+            self.dilation,
+        )
+
+
 class IntegerGraph(Graph):
     @staticmethod
     def calibrated(probe: Floats, zero: int | None = None, *, by_channel: bool = False) -> Bytes:
@@ -40,13 +69,19 @@ class IntegerGraph(Graph):
         peaks = np.maximum(peaks, np.median(peaks) / 1000 if by_channel else peaks.max())
         return Bytes("", _HEADROOM * np.maximum(peaks, 1e-6) / (255 - zero), zero, probe)
 
-    def quantise(self, name: str, probe: Floats, *, by_channel: bool = False) -> Bytes:
-        result = self.calibrated(probe, 128, by_channel=by_channel)
-        name = self.op("Mul", name, 1 / result.steps)
-        return replace(result, name=self.op("QuantizeLinear", name, _ONE, np.uint8(result.zero)))
+    def quantise(self, name: str, probe: Floats) -> Bytes:
+        result = self.calibrated(probe, 128)
+        return replace(result, name=self.op("QuantizeLinear", name, *result.scale))
 
     def dequantise(self, x: Bytes) -> str:
         return self.op("Mul", self.op("DequantizeLinear", x.name, _ONE, np.uint8(x.zero)), x.steps)
+
+    def multiply(self, x: Bytes, gains: str, gains_probe: Floats) -> Bytes:
+        """`gains` is floats, one for each channel of each batch item."""
+        result = self.calibrated(x.probe * gains_probe, 128, by_channel=True)
+        name = self.op("DequantizeLinear", x.name, _ONE, np.uint8(x.zero))
+        name = self.op("Mul", name, self.op("Mul", gains, x.steps / result.steps))
+        return replace(result, name=self.op("QuantizeLinear", name, _ONE, np.uint8(result.zero)))
 
     def convolve(
         self,
@@ -75,19 +110,33 @@ class IntegerGraph(Graph):
         # Rounding the weights shifts each output's mean; the bias takes that back.
         error = integers * steps[:, None, None, None] / x.steps[:, None, None] - weights
         bias = bias - error.sum(axis=(2, 3)) @ x.probe.mean(axis=(0, 1, 2))
-        name = self.op(
-            "QLinearConv",
-            *(x.name, _ONE, np.uint8(x.zero)),
-            *(integers, steps / result.steps, np.zeros(len(steps), np.int8)),
-            *(_ONE, np.uint8(result.zero)),
+        kernel = Kernel(
+            integers,
+            steps / result.steps,
             np.rint(bias / steps).clip(-(2**30), 2**30).astype(np.int32),
+            strides,
+            dilation,
+        )
+        return replace(result, name=self.apply(kernel, x.name, x.zero, result.zero))
+
+    def apply(self, kernel: Kernel, name: str, zero: int, result_zero: int) -> str:
+        outputs, inputs, rows, bands = kernel.weights.shape
+        if inputs == 1:  # ONNX Runtime is several times slower on a single channel
+            name = self.op("Reshape", name, np.array([0, 0, -1, _BANDS_AS_CHANNELS]))
+            name = self.apply(kernel.on_grouped_bands(), name, zero, result_zero)
+            return self.op("Reshape", name, np.array([0, 0, -1, outputs]))
+        return self.op(
+            "QLinearConv",
+            *(name, _ONE, np.uint8(zero)),
+            *(kernel.weights, kernel.gains, np.zeros(outputs, np.int8)),
+            *(_ONE, np.uint8(result_zero)),
+            kernel.bias,
             domain=RUNTIME_DOMAIN,
             channels_last=1,
-            strides=strides,
-            dilations=[dilation, 1],
-            pads=pads * 2,
+            strides=kernel.strides,
+            dilations=[kernel.dilation, 1],
+            pads=[rows // 2 * kernel.dilation, bands // 2] * 2,
         )
-        return replace(result, name=name)
 
     def add(self, a: Bytes, b: Bytes) -> Bytes:
         """The ReLU of the sum."""
