@@ -17,6 +17,7 @@ from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.workers import Workers
 from training import augment, synthesis
 from training.corpus import drop_pauses, load_corpus
+from training.discussion import breaths
 from training.frame_network import FrameNetwork, export, optimise
 
 SEED = 0
@@ -97,6 +98,10 @@ def scene(corpus, speech, bank, index):
         noise = augment.excerpt(rng, augment.pick(rng, corpus.noise), 2 * SCENE_SAMPLES)
         noise = augment.change_speed(noise, rng.choice([0.5, 0.75, 1, 1.5]))[:SCENE_SAMPLES]
         mix += augment.at_level(noise, -26 - rng.uniform(6, 30))
+    if rng.random() < 0.35:
+        mix += augment.at_level(synthesis.ambience(rng, SCENE_SAMPLES), -26 - rng.uniform(6, 30))
+    if rng.random() < 0.4:
+        mix += breaths(rng, augment.pick(rng, corpus.voices), SCENE_SAMPLES, 0.6)
     if rng.random() < 0.9:
         mix += augment.at_level(
             augment.coloured_noise(rng, SCENE_SAMPLES), -26 - rng.uniform(8, 50)
@@ -148,8 +153,8 @@ def train(features, targets, steps):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds manifest.tsv")
-    parser.add_argument("--scenes", type=int, default=6000)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--scenes", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--output", type=Path, default=WEIGHTS / "sounds.onnx")
     arguments = parser.parse_args()
     features, targets = make_scenes(

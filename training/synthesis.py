@@ -1,5 +1,7 @@
 """Made-up music, singing and signal tones, since the real training music is one composer's."""
 
+from functools import partial
+
 import numpy as np
 
 from diarist.arrays import moving_mean
@@ -138,3 +140,18 @@ def signal_tones(rng, length):
     tone = sum(np.sin(2 * np.pi * rng.uniform(330, 1650) * t) for _ in range(rng.integers(1, 3)))
     on_seconds = np.exp(rng.uniform(np.log(0.06), np.log(2)))
     return (tone * (t % (on_seconds * rng.uniform(1.3, 3)) < on_seconds)).astype(np.float32)
+
+
+def ambience(rng, length):
+    """Bands of noise that throb, swell or come and go: insects, machines, traffic, rustling."""
+    times, sound = np.arange(length) / SAMPLE_RATE_HZ, np.zeros(length, np.float32)
+    for _ in range(rng.integers(1, 4)):
+        centre_hz, octaves = np.exp(rng.uniform(np.log([80, 0.03]), np.log([7000, 2])))
+        knots_hz = centre_hz * 2 ** (octaves * np.array([-1, 0, 1]))
+        gain_at_hz = partial(np.interp, xp=knots_hz, fp=[0.003, 1, 0.003])
+        noise = augment.filtered(rng.standard_normal(length, np.float32), gain_at_hz)
+        steps = np.arange(0, times[-1] + 1, np.exp(rng.uniform(np.log(0.03), np.log(1.5))))
+        levels = np.arange(len(steps)) % rng.integers(2, 6) == 0
+        levels = levels * rng.uniform(0, 3) + rng.normal(0, rng.uniform(0.1, 1), len(steps))
+        sound += augment.at_level(noise * np.exp(np.interp(times, steps, levels)), rng.normal(0, 4))
+    return sound
