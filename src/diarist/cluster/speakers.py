@@ -16,7 +16,7 @@ from diarist.units import Floats, Ints, Mask
 _MAX_FIRST_GROUPS = 800
 _SPEAKER_SECONDS = 2
 _USUAL_DISAGREEMENT = 0.15
-_CONTINUITY_WEIGHTS = {False: 0.05, True: 0.18}  # on a telephone the embeddings say less
+_MIN_MOVING_SIMILARITY = 0.45
 _MIN_ALONENESS, _MAX_AGREEMENT = 0.82, 0.65
 
 
@@ -33,8 +33,13 @@ class Calibration:
     """The weight of the segmentation's opinion."""
     sure_gain: float
     """Joins this good are made before pieces are moved, which would sharpen a false split."""
-    brevity_seconds: float = 0.7
-    """This over the shorter group's length is how much less alike the two may be."""
+    brevity_seconds: float
+    """This over the shorter group's length is how much less alike the two may be.
+
+    It counts double on a telephone, where a few words say less.
+    """
+    continuity: float
+    """The weight of two groups following each other without a pause."""
 
 
 @dataclass(frozen=True)
@@ -119,9 +124,10 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     member = membership(labels, labels.max() + 1)
     seconds = member @ evidence.seconds
     shorter = np.minimum.outer(seconds, seconds)
-    gains: Floats = calibration.brevity_seconds / np.maximum(shorter, 0.6) - calibration.threshold
-    gains -= calibration.narrowband * evidence.narrowband
-    gains -= calibration.last_pair * (np.sum(seconds > _SPEAKER_SECONDS) <= 2)
+    brevity = calibration.brevity_seconds * (1 + evidence.narrowband) / np.maximum(shorter, 0.6)
+    gains: Floats = brevity - calibration.threshold - calibration.narrowband * evidence.narrowband
+    is_speaker = (seconds > _SPEAKER_SECONDS).astype(int)
+    gains -= calibration.last_pair * (np.add.outer(is_speaker, is_speaker) == is_speaker.sum())
     for view in evidence.views:
         groups = view.pieces.merged(labels)
         gains += view.joining_share * groups.similarity(groups)
@@ -131,22 +137,22 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     agreed, met = _segmentation_votes(member, evidence)
     disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
     gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
+    return gains + calibration.continuity * _continuity(labels, evidence.runs_on)
 
-    # Two halves of one voice follow each other mid-sentence as often as chance has it.
-    follows = np.zeros(gains.shape)
-    paired = evidence.runs_on[1:] & (labels[:-1] >= 0) & (labels[1:] >= 0)
+
+def _continuity(labels: Ints, runs_on: Mask) -> Floats:
+    """Two halves of one voice follow each other mid-sentence; two people seldom do."""
+    sizes = np.bincount(labels[labels >= 0])
+    follows = np.zeros((len(sizes),) * 2)
+    paired = runs_on[1:] & (labels[:-1] >= 0) & (labels[1:] >= 0)
     np.add.at(follows, (labels[:-1][paired], labels[1:][paired]), 1)
-    across, within, sizes = (
-        follows + follows.T,
-        follows.diagonal(),
-        np.bincount(labels[labels >= 0]),
-    )
+    across, within = follows + follows.T, follows.diagonal()
     by_chance = 2 * np.outer(sizes, sizes) / np.add.outer(sizes, sizes) ** 2
     expected = by_chance * (across + np.add.outer(within, within))
-    gains += _CONTINUITY_WEIGHTS[evidence.narrowband] * (
-        np.minimum((across + 0.5) / (expected + 1), 1) - 0.5
-    )
-    return gains
+    against_chance = np.minimum((across + 0.5) / (expected + 1), 1) - 0.5
+    share_of_edges = across / (2 * np.minimum.outer(sizes, sizes))
+    continuity: Floats = against_chance + share_of_edges
+    return continuity
 
 
 def _best_groups(labels: Ints, evidence: Evidence) -> Ints:
@@ -158,5 +164,9 @@ def _best_groups(labels: Ints, evidence: Evidence) -> Ints:
 
 
 def _move_pieces(labels: Ints, evidence: Evidence) -> Ints:
+    """A piece that the best model did not hear moves only to a group that it finds alike."""
+    best, pieces = _best_groups(labels, evidence), evidence.views[0].pieces
+    groups = pieces.merged(labels)
+    alike = groups.similarity(groups)[labels, best] > _MIN_MOVING_SIMILARITY
     in_company = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] > 1)
-    return compact(np.where(in_company, _best_groups(labels, evidence), labels))
+    return compact(np.where(in_company & (alike | (pieces.weights > 0)), best, labels))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from diarist.cluster.agglomerative import UNASSIGNED, average_linkage
+from diarist.cluster.agglomerative import UNASSIGNED, average_linkage, compact
 from diarist.cluster.groups import Groups, reliability
 from diarist.cluster.speakers import Calibration, Evidence, View, cluster_speakers
 from diarist.settings import Count
@@ -17,10 +17,22 @@ from diarist.voices.frames import is_narrowband
 from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
 
 WITH_NETWORK = Calibration(
-    threshold=0.69, narrowband=0.11, last_pair=0.145, disagreement=0.2, sure_gain=0.04
+    threshold=0.655,
+    narrowband=0.1,
+    last_pair=0.21,
+    disagreement=0.32,
+    sure_gain=0.0,
+    brevity_seconds=0.24,
+    continuity=0.24,
 )
 BUILTIN_ALONE = Calibration(
-    threshold=0.59, narrowband=0.09, last_pair=0.19, disagreement=0.5, sure_gain=0.12
+    threshold=0.58,
+    narrowband=0.09,
+    last_pair=0.26,
+    disagreement=0.55,
+    sure_gain=0.12,
+    brevity_seconds=0.33,
+    continuity=0.3,
 )
 _FIRST_GROUP_SIMILARITY = 0.55
 _MIN_FOUNDING_SECONDS = 0.6
@@ -45,8 +57,8 @@ class Embedded:
             return [View(builtin, 1, 1)]
         network = Groups.of_each(self.embeddings, weights * self.embeddings.any(axis=1))
         return [
-            View(network, joining_share=0.9, moving_share=0.65),
-            View(builtin, joining_share=0.1, moving_share=0.35),
+            View(network, joining_share=0.85, moving_share=0.65),
+            View(builtin, joining_share=0.15, moving_share=0.35),
         ]
 
     def first_groups(self) -> Ints:
@@ -59,6 +71,17 @@ class Embedded:
         groups = np.full(len(seconds), UNASSIGNED)
         groups[founders] = average_linkage(vectors[founders], _FIRST_GROUP_SIMILARITY)
         return groups
+
+    def regrouped(self, groups: Ints) -> Ints:
+        """The groups that the downloaded model heard whole are formed again, with its opinion."""
+        assert self.embeddings is not None
+        sampled = groups[~self.embeddings.any(axis=1)]
+        if not len(whole := np.flatnonzero((groups >= 0) & ~np.isin(groups, sampled))):
+            return groups
+        fresh = Embedded([self.pieces[i] for i in whole], self.embeddings[whole]).first_groups()
+        regrouped = groups.copy()
+        regrouped[whole] = fresh + groups.max() + 1
+        return compact(regrouped)
 
     def speakers(
         self,

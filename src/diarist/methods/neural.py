@@ -87,7 +87,8 @@ def _embed(
     found = network_embeddings([pieces[i] for i in heard], scene.spectrogram, network, scene.job)
     embeddings = np.zeros((len(pieces), found.shape[1]), np.float32)
     embeddings[heard] = found
-    return Embedded(pieces, embeddings), groups
+    embedded = Embedded(pieces, embeddings)
+    return embedded, embedded.regrouped(groups)
 
 
 def _representatives(groups: Ints, least: int = 8, share: float = 0.2) -> Ints:
