@@ -1,5 +1,7 @@
 """The default method against the peers: `python -m benchmarks.accuracy [PART...]`."""
 
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from unittest import mock
 
@@ -24,8 +26,9 @@ from benchmarks.suites import (
 from diarist.api.results import gather
 from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
-from diarist.methods import grouping, neural
+from diarist.methods import grouping, neural, resegment
 from diarist.models.library import Library
+from diarist.units import seconds_to_frames
 from training import compose
 
 
@@ -142,19 +145,22 @@ def breakdown():
         diarizer, results = diarist.Diarizer(), []
         for path in recordings(*SUITES):
             truth = reference(path)
-            talking = np.stack(
-                [as_mask(s, truth.end + 60, 50) for s in truth.spans().values()], axis=1
-            )
+            talking = compose.who_talks(truth, seconds_to_frames(truth.end + 60))
             with stage(talking):
                 results.append(diarizer(path))
         return [report.pooled.der for report in reports(results)]
 
+    @contextmanager
     def talkers(talking):
-        def segment(scene, *arguments, real=neural.segment):
+        def find_talk(scene, *arguments, real=neural.find_talk):
             counts = talking[: scene.frame_count].sum(axis=1).clip(0, 2)
-            return real(scene, *arguments)[0], np.eye(3, dtype=np.float32)[counts]
+            return replace(real(scene, *arguments), talkers=np.eye(3, dtype=np.float32)[counts])
 
-        return mock.patch.object(neural, "segment", segment)
+        with (
+            mock.patch.object(neural, "find_talk", find_talk),
+            mock.patch.object(resegment, "_NETWORK_SHARE", 0),
+        ):
+            yield
 
     def clustering(talking):
         def speakers(self, *_):

@@ -25,6 +25,7 @@ from diarist.detect.overlap import FEATURES, belief_overlap, shipped_detector
 from diarist.methods.conversation import Conversation
 from training import compose
 from training import overlap as overlap_training
+from training.compose import who_talks
 
 
 @cache
@@ -52,7 +53,7 @@ def diarization_error(method, scene, truth):
 
 
 def speech_error(detector, scene, truth):
-    speech = overlap_training.talkers_by_frame(truth, scene.frame_count) > 0
+    speech = who_talks(truth, scene.frame_count).any(axis=1)
     return np.sum(detector(scene) != speech), speech.sum()
 
 
@@ -99,10 +100,7 @@ def speech():
 
 
 def overlap():
-    meetings = [
-        (s, overlap_training.talkers_by_frame(truth, s.frame_count))
-        for s, truth in scenes("meeting")
-    ]
+    meetings = [(s, who_talks(truth, s.frame_count).sum(axis=1)) for s, truth in scenes("meeting")]
 
     def equal_error_rates(detector):
         """Pooled, then of each meeting."""

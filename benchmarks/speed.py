@@ -1,4 +1,4 @@
-"""Time and memory of the default method: `python -m benchmarks.speed [PART...]`. Needs FFmpeg."""
+"""Time and memory of the default method: `python -m benchmarks.speed [PART...]`."""
 
 import json
 import subprocess
@@ -6,7 +6,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import httpx
 import numpy as np
 
 import diarist
@@ -26,7 +25,6 @@ from diarist.audio import load_recording
 from diarist.models.graph import Graph
 from diarist.models.integer_graph import IntegerGraph
 from diarist.models.runtime import Network
-from tests.support import ffmpeg, service
 
 
 def senko():
@@ -83,47 +81,6 @@ def lengths():
     print_table(header, (row(*case) for case in [(30, 2), (3600, 12), (36_000, 50)]))
 
 
-def encoded(seconds, kind):
-    wav = long_recording(seconds, 2 if seconds < 60 else 6)
-    picture = ["-f", "lavfi", "-i", "testsrc=s=320x180:r=10", "-shortest", "-preset", "ultrafast"]
-    options = {"wav": None, "mp3": ["-ar", 44_100], "mp4": [*picture, "-ar", 48_000, "-ac", 2]}[
-        kind
-    ]
-    if not (path := wav.with_suffix(f".{kind}")).exists():
-        ffmpeg("-i", wav, *options, path)
-    return path
-
-
-def interfaces():
-    """The best of three, in seconds. Python and the service have their models loaded."""
-    diarizer = diarist.Diarizer()
-    with (
-        tempfile.TemporaryDirectory() as state,
-        service(state) as (_, address),
-        httpx.Client(timeout=600) as client,
-    ):
-
-        def upload(path):
-            with path.open("rb") as body:
-                client.post(f"{address}/v1/diarize", content=body).raise_for_status()
-
-        def row(seconds, kind):
-            path = encoded(seconds, kind)
-            python, http = np.min(
-                [[timed(call, path)[0] for call in (diarizer, upload)] for _ in range(3)], axis=0
-            )
-            return [
-                seconds,
-                kind,
-                *(f"{s:.3f}" for s in (python, http, fastest_command("diarize", path)[0])),
-            ]
-
-        cases = [(seconds, kind) for seconds in (10, 600) for kind in ("wav", "mp3", "mp4")]
-        print_table(
-            ["audio, s", "file", "Python", "HTTP", "command"], (row(*case) for case in cases)
-        )
-
-
 def floor():
     """The networks' multiply-adds for a second of audio, at this CPU's best measured rates."""
     x = np.random.default_rng(0).random((1, 2000, 1, 512), np.float32)
@@ -173,4 +130,4 @@ def floor():
 
 
 if __name__ == "__main__":
-    run_parts(senko, lengths, interfaces, floor)
+    run_parts(senko, lengths, floor)

@@ -10,7 +10,7 @@ from diarist.audio.track import Track
 from diarist.detect.scene import Scene
 from diarist.features.spectrum import fbank
 from diarist.timeline import Diarization, Turn
-from diarist.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.workers import Job, Workers
 from training import augment
 from training.corpus import drop_pauses
@@ -26,6 +26,15 @@ class Conversation:
     def scene(self):
         track = Track(load_recording(self.samples, SAMPLE_RATE_HZ), {0: 1})
         return Scene(track, Job(_WORKERS))
+
+
+def who_talks(reference, frame_count):
+    """[frame, speaker]"""
+    talking = np.zeros((frame_count, len(reference.speakers)), bool)
+    for own, spans in zip(talking.T, reference.spans().values(), strict=True):
+        for start, end in spans:
+            own[round(start * FRAME_RATE_HZ) : round(end * FRAME_RATE_HZ)] = True
+    return talking
 
 
 def cut_turns(rng, samples, mean_seconds, total_seconds):

@@ -115,7 +115,9 @@ def _background(rng, corpus, sample_count, setting):
 def discussion(rng, corpus, name, seconds):
     """Half of the casts share a gender and a language, and so are hard to tell apart."""
     setting = rng.choice(list(_SETTINGS), p=list(_SETTINGS.values()))
-    people = rng.choice([1, 2, 2, 2, 2, 2, 3] if setting == "telephone" else [2, 2, 3, 3, 4, 4, 5, 7])
+    people = rng.choice(
+        [1, 2, 2, 2, 2, 2, 3] if setting == "telephone" else [2, 2, 3, 3, 4, 4, 5, 7]
+    )
     voices = [voice for voice in corpus.voices if len(voice.samples) > 15 * SAMPLE_RATE_HZ]
     first = augment.pick(rng, voices)
     alike = [v for v in voices if (v.gender, v.language) == (first.gender, first.language)]

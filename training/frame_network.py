@@ -1,4 +1,4 @@
-"""The shape of both built-in networks: log mel energies in, a vector every few frames out."""
+"""The shape of the voice and sound networks: log mel energies in, a vector every few frames out."""
 
 import numpy as np
 import torch

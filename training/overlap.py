@@ -9,7 +9,6 @@ from scipy.special import expit
 from diarist.cluster.kmeans import squared_distances
 from diarist.detect import overlap
 from diarist.models.hub import WEIGHTS
-from diarist.units import FRAME_RATE_HZ
 from training import compose
 from training.corpus import load_corpus
 
@@ -17,13 +16,6 @@ SEED = 0
 SVM_EXAMPLES = 2400
 REGULARISATION = 1.0
 USUAL_OVERLAP_SHARE = 0.1
-
-
-def talkers_by_frame(reference, frame_count):
-    talkers = np.zeros(frame_count, int)
-    for turn in reference:
-        talkers[round(turn.start * FRAME_RATE_HZ) : round(turn.end * FRAME_RATE_HZ)] += 1
-    return talkers
 
 
 def training_scenes(corpus, count=60):
@@ -36,7 +28,7 @@ def training_scenes(corpus, count=60):
             rng, voices, corpus, name="", setting=setting, seconds_each=12, mean_pause_seconds=-0.5
         )
         scene = talk.scene()
-        yield scene, talkers_by_frame(talk.reference, scene.frame_count)
+        yield scene, compose.who_talks(talk.reference, scene.frame_count).sum(axis=1)
 
 
 def examples(scenes, feature):

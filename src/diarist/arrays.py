@@ -41,6 +41,11 @@ def moving_mean(values: Floats, width: int) -> Floats:
     return smooth
 
 
+def sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
+    return chances
+
+
 def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=-1, keepdims=True)

@@ -14,7 +14,7 @@ from diarist.settings import Count
 from diarist.units import Floats, Ints, Mask
 
 _MAX_FIRST_GROUPS = 800
-_SPEAKER_SECONDS = 2
+_SPEAKER_SECONDS, _MUCH_SECONDS = 2, 40
 _USUAL_DISAGREEMENT = 0.15
 _MIN_MOVING_SIMILARITY = 0.45
 _MIN_ALONENESS, _MAX_AGREEMENT = 0.82, 0.65
@@ -137,7 +137,10 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     agreed, met = _segmentation_votes(member, evidence)
     disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
     gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
-    return gains + calibration.continuity * _continuity(labels, evidence.runs_on)
+    # Nor does one person in two sittings run on from the one into the other.
+    continuity = _continuity(labels, evidence.runs_on) / (1 + (shorter / _MUCH_SECONDS) ** 2)
+    gains += calibration.continuity * continuity
+    return gains
 
 
 def _continuity(labels: Ints, runs_on: Mask) -> Floats:

@@ -71,26 +71,29 @@ class LocalSpeakers:
         return cls(frame_count, np.zeros(0, int), np.zeros((0, WINDOW_FRAMES, len(POWERSET))))
 
     def __iter__(self) -> Iterator[Window]:
-        return self.within(0, self.frame_count)
+        for start, classes in zip(self.starts, self.classes, strict=True):
+            first, stop = max(0, start), min(self.frame_count, start + WINDOW_FRAMES)
+            own = slice(first - start, stop - start)
+            yield Window(slice(first, stop), classes[own].astype(np.float32), _TAPER[own, None])
 
-    def within(self, first: int, stop: int) -> Iterator[Window]:
-        """The windows cut to a stretch, with frames counted from its first."""
+    def within(self, first: int, stop: int) -> LocalSpeakers:
+        """The windows that reach into a stretch, with frames counted from its first."""
         low, high = np.searchsorted(self.starts, [first - WINDOW_FRAMES + 1, stop])
-        for start, classes in zip(self.starts[low:high], self.classes[low:high], strict=True):
-            a, b = max(first, start), min(stop, start + WINDOW_FRAMES)
-            own = slice(a - start, b - start)
-            yield Window(
-                slice(a - first, b - first), classes[own].astype(np.float32), _TAPER[own, None]
-            )
+        return LocalSpeakers(stop - first, self.starts[low:high] - first, self.classes[low:high])
+
+    def talker_votes(self) -> Floats:
+        """For nobody, one and two talking, as [frame, 3]. A row's sum is how well it was heard."""
+        votes = np.zeros((self.frame_count, 3), np.float32)
+        for window in self:
+            votes[window.frames] += window.weights * (window.classes @ _TALKERS)
+        return votes
 
     def talker_probabilities(self, second_opinion: Floats) -> Floats:
         """Of nobody, one and two talking, as [frame, 3].
 
         The second opinion has the same shape. It counts most where the windows know least.
         """
-        total: Floats = np.zeros_like(second_opinion)
-        for window in self:
-            total[window.frames] += window.weights * (window.classes @ _TALKERS)
+        total = self.talker_votes()
         weights = total.sum(axis=1, keepdims=True)
         share = np.where(weights > 0, _SECOND_OPINION_SHARE + 0.15 * (1 - weights).clip(0), 1)
         mixed: Floats = (1 - share) * total / np.maximum(weights, 1e-6) + share * second_opinion

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from diarist.arrays import long_runs, moving_mean, runs
+from diarist.arrays import long_runs, moving_mean, runs, sigmoid
 from diarist.audio.track import Track
 from diarist.detect.music import find_music
 from diarist.detect.tones import Tone, find_keys, find_steady_tones
@@ -63,8 +63,7 @@ class Scene:
     def talker_probabilities(self) -> Floats:
         """The built-in model's chances of nobody, one and two talking, as [frame, 3]."""
         speech, overlap = (
-            0.5 + 0.5 * np.tanh(moving_mean(x, 5) / 2)
-            for x in (self.speech_logits, self.overlap_logits)
+            sigmoid(moving_mean(x, 5)) for x in (self.speech_logits, self.overlap_logits)
         )
         overlap = np.minimum(overlap, speech)
         return np.stack([1 - speech, speech - overlap, overlap], axis=1)

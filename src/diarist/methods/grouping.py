@@ -17,7 +17,7 @@ from diarist.voices.frames import is_narrowband
 from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
 
 WITH_NETWORK = Calibration(
-    threshold=0.655,
+    threshold=0.665,
     narrowband=0.1,
     last_pair=0.21,
     disagreement=0.32,
@@ -78,7 +78,9 @@ class Embedded:
         sampled = groups[~self.embeddings.any(axis=1)]
         if not len(whole := np.flatnonzero((groups >= 0) & ~np.isin(groups, sampled))):
             return groups
-        fresh = Embedded([self.pieces[i] for i in whole], self.embeddings[whole]).first_groups()
+        fresh = Embedded(
+            [self.pieces[int(i)] for i in whole], self.embeddings[whole]
+        ).first_groups()
         regrouped = groups.copy()
         regrouped[whole] = fresh + groups.max() + 1
         return compact(regrouped)

@@ -12,10 +12,11 @@ from diarist.cluster.agglomerative import UNASSIGNED, compact
 from diarist.cluster.matching import best_pairs
 from diarist.detect.local_speakers import WINDOW_FRAMES
 from diarist.detect.scene import Scene
+from diarist.detect.talk import find_talk
+from diarist.methods.first_pass import Stretch
 from diarist.methods.grouping import Embedded
 from diarist.methods.labels import NOBODY, Labels
 from diarist.methods.naming import People
-from diarist.methods.neural import segment
 from diarist.methods.resegment import decide_frames
 from diarist.models.library import Library
 from diarist.settings import Count
@@ -61,11 +62,14 @@ class Listener:
 
         Somebody new is not called anything until `christen` is asked.
         """
-        local, talkers = segment(scene, self.library, WINDOW_FRAMES // 2)
+        talk = find_talk(scene, self.library.segmentation(), WINDOW_FRAMES // 2)
+        talkers = talk.talkers
         voice = VoiceFrames(scene.spectrogram)
         unheard = np.arange(offset, offset + scene.frame_count) >= self._remembered_until
         fresh = self._remember(
-            find_pieces(talkers[:, 1] * unheard, local.changes(), voice, scene.job), scene, offset
+            find_pieces(talkers[:, 1] * unheard, talk.local.changes(), voice, scene.job),
+            scene,
+            offset,
         )
         for memory, earlier in product(fresh, self._open):  # an open piece is cut afresh each step
             if np.isin(earlier.piece.frames, memory.piece.frames).mean() > 0.5:
@@ -81,11 +85,9 @@ class Listener:
             if memory.piece.frames[-1] >= offset:
                 clustered[memory.piece.frames[memory.piece.frames >= offset] - offset] = speaker
         discriminant = Discriminant([memory.piece for memory in self._current], speakers)
-        distortions = discriminant.distortions(voice.read(0, scene.frame_count))
+        stretch = Stretch(talk, voice.read(0, scene.frame_count), clustered)
         self._keep([memory for memory in fresh if memory.piece.frames[-1] < present - _OPEN_FRAMES])
-        return decide_frames(
-            distortions, talkers, clustered, local, discriminant.frames_each
-        ), names
+        return decide_frames(stretch, discriminant), names
 
     def christen(self, speaker: int) -> str:
         label = next(

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from diarist.detect.local_speakers import LocalSpeakers, find_local_speakers
 from diarist.detect.scene import Scene
+from diarist.detect.talk import find_talk
 from diarist.methods.grouping import Embedded
 from diarist.methods.labels import Labels
 from diarist.methods.resegment import resegment
@@ -35,33 +35,22 @@ class Neural:
 
     def __call__(self, scene: Scene, count: Count, library: Library) -> Labels:
         closely = scene.frame_count <= self.close_look_seconds * FRAME_RATE_HZ
-        local, talkers = segment(scene, library, _CLOSE_HOP_FRAMES if closely else _HOP_FRAMES)
+        talk = find_talk(
+            scene, library.segmentation(), _CLOSE_HOP_FRAMES if closely else _HOP_FRAMES
+        )
         voice = VoiceFrames(scene.spectrogram)
-        if not (
-            pieces := find_pieces(talkers[:, 1], local.changes(), voice, scene.job)
-        ):  # a word or two
-            return Labels.one_voice(talkers)
-        if len(local.starts) and _much_overlap(talkers):
+        pieces = find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)
+        if not pieces:  # a word or two
+            return Labels.one_voice(talk.talkers)
+        if len(talk.local.starts) and _much_overlap(talk.talkers):
             count = replace(count, least=count.clamp(2))
         embedded, groups = _embed(pieces, scene, library, closely)
-        one_side = (
-            {} if scene.track.muted is None else {"last_pair": 0.0}
-        )  # which is usually one person
-        speakers = embedded.speakers(
-            groups, local.shares([piece.frames for piece in pieces]), count, **one_side
-        )
-        labels = resegment(pieces, speakers, talkers, voice, local, scene.job)
+        # One side of a call is usually one person.
+        changes = {} if scene.track.muted is None else {"last_pair": 0.0}
+        shares = talk.local.shares([piece.frames for piece in pieces])
+        speakers = embedded.speakers(groups, shares, count, **changes)
+        labels = resegment(pieces, speakers, talk, voice, scene.job)
         return replace(labels, voices=embedded.views()[0].pieces.merged(speakers))
-
-
-def segment(scene: Scene, library: Library, hop_frames: int) -> tuple[LocalSpeakers, Floats]:
-    """The windows' local speakers, and each frame's chances of nobody, one and two talking."""
-    local = LocalSpeakers.none(scene.frame_count)
-    if network := library.segmentation():
-        local = find_local_speakers(scene.track, network, scene.job, hop_frames)
-    talkers = local.talker_probabilities(scene.talker_probabilities())
-    talkers[~scene.usable] = [1, 0, 0]
-    return local, talkers
 
 
 def _much_overlap(talkers: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""The two small networks in the wheel. `training/` rebuilds both."""
+"""The small networks in the wheel. `training/` rebuilds them."""
 
 from __future__ import annotations
 
@@ -30,3 +30,10 @@ def voice_vectors(log_mel: Floats) -> Floats:
 def sound_logits(log_mel: Floats) -> Floats:
     """[frame, (music with nobody talking, speech, overlapping speech)]"""
     return np.repeat(_network("sounds")(log_mel[None])[0], 2, axis=0)[: len(log_mel) // 2]
+
+
+def activity_logits(clues: Floats) -> Floats:
+    """[frame, speaker]: who talks, from clues [frame, speaker, clue] about each of them."""
+    in_pairs = np.concatenate([clues, clues[len(clues) - len(clues) % 2 :]])
+    logits: Floats = _network("activity")(in_pairs.swapaxes(0, 1))
+    return logits[:, : len(clues)].T

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from diarist.arrays import sigmoid
 from diarist.models.graph import RUNTIME_DOMAIN, read_layers
 from diarist.models.integer_graph import Bytes, IntegerGraph
 from diarist.units import Floats
@@ -127,7 +128,7 @@ class _Builder(IntegerGraph):
         name = self.op("Sigmoid", self.op("Gemm", name, excite, excite_bias))
         name = self.op("Unsqueeze", name, np.array([1, 2]))
         logits = np.maximum(mean_probe @ squeeze + squeeze_bias, 0) @ excite + excite_bias
-        return name, 0.5 + 0.5 * np.tanh(logits / 2)
+        return name, sigmoid(logits)
 
     def _pool(self, x: Bytes) -> str:
         values = self.dequantise(x)

@@ -23,6 +23,7 @@ class Discriminant:
         self.frames_each: Floats = group_sums(lengths, speakers, count)
         sums = np.stack([piece.mean for piece in pieces]) * lengths[:, None]
         means = group_sums(sums, speakers, count) / self.frames_each[:, None]
+        self.means: Floats = means
 
         sample = list(zip(pieces, speakers, strict=True))[:: len(pieces) // 4000 + 1]
         residuals = np.concatenate(

@@ -1,0 +1,183 @@
+"""Train the activity network: `python -m training.activity DATA/train`.
+
+Given the first pass's clues about each speaker, it says who talks in every frame. Speakers share
+its weights and hear of each other only through a maximum, so any number of them fit.
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from diarist.cluster.agglomerative import compact
+from diarist.cluster.matching import best_pairs
+from diarist.detect.talk import find_talk
+from diarist.methods.clues import activity_clues
+from diarist.methods.first_pass import Stretch, first_pass
+from diarist.methods.grouping import Embedded
+from diarist.methods.resegment import frame_speakers
+from diarist.models import hub
+from diarist.models.graph import Graph
+from diarist.models.runtime import Network
+from diarist.models.segmentation import Segmentation
+from diarist.voices.discriminant import Discriminant
+from diarist.voices.frames import VoiceFrames
+from diarist.voices.pieces import find_pieces
+from diarist.workers import Workers
+from training.compose import who_talks
+from training.corpus import load_corpus
+from training.discussion import discussion
+from training.frame_network import optimise
+
+SEED = 0
+SECONDS = 80
+CROP_FRAMES = 400
+SPEAKERS_IN_BATCH = 64
+WIDTH = 48
+REACHES = (1, 2, 4, 8, 16, 1)
+CLUE_DRIFT = 0.2  # real talk shifts every clue, so no one level may be leant on
+
+
+def clustered_plausibly(rng, pieces, talking):
+    """The true speakers, with the mistakes that the built-in voice model makes about them."""
+    true = compact(np.array([talking[piece.frames].sum(axis=0).argmax() for piece in pieces]))
+    each = Embedded(pieces).views()[0].pieces
+    nearest = each.merged(true).fit_of(each, true).argmax(axis=1)
+    moved = (np.bincount(true)[true] > 2) & (rng.random(len(true)) < rng.uniform(0.4, 1.3))
+    return compact(np.where(moved, nearest, true))
+
+
+def example(corpus, segmentation, index):
+    """Clues [frame, speaker, clue] and who talks, or None if the speakers were mistaken."""
+    rng = np.random.default_rng([SEED, index])
+    # The voice model is too sure of the voices that it learnt from, so the others count more.
+    conversation = discussion(
+        rng, corpus.part(held_out=True) if index % 3 == 0 else corpus, "", SECONDS
+    )
+    scene = conversation.scene()
+    talking = who_talks(conversation.reference, scene.frame_count)
+    talk = find_talk(scene, segmentation if index % 10 else None, rng.choice([250, 475, 475]))
+    voice = VoiceFrames(scene.spectrogram)
+    if not (pieces := find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)):
+        return None
+    speakers = clustered_plausibly(rng, pieces, talking)
+    clustered = frame_speakers(pieces, speakers, len(talking))
+    stretch = Stretch(talk, voice.read(0, len(talking)), clustered)
+    discriminant = Discriminant(pieces, speakers)
+    first = first_pass(stretch, discriminant)
+    shared = np.eye(len(first.candidates))[first.main].T @ talking
+    ours, theirs = best_pairs(shared)
+    if shared[ours, theirs].sum() < 0.8 * talking.any(axis=1).sum():
+        return None
+    wanted = np.zeros(first.activity.shape, bool)
+    wanted[:, ours] = talking[:, theirs]
+    return activity_clues(stretch, discriminant, first).astype(np.float16), wanted
+
+
+class Block(nn.Module):
+    """Looks `reach` steps each way in time, and at the strongest of all the speakers."""
+
+    def __init__(self, reach):
+        super().__init__()
+        self.reach = reach
+        self.norm = nn.LayerNorm(WIDTH)
+        self.temporal = nn.Linear(3 * WIDTH, WIDTH)
+        self.others = nn.Linear(WIDTH, WIDTH)
+
+    def forward(self, x):
+        now = self.norm(x)
+        padded = nn.functional.pad(now, (0, 0, self.reach, self.reach))
+        around = torch.cat(
+            [padded[:, :, : -2 * self.reach], now, padded[:, :, 2 * self.reach :]], 3
+        )
+        return x + torch.relu(self.temporal(around) + self.others(now.amax(1, keepdim=True)))
+
+
+class ActivityNetwork(nn.Module):
+    """A step is two frames."""
+
+    def __init__(self, clues):
+        super().__init__()
+        self.enter = nn.Linear(2 * clues, WIDTH)
+        self.blocks = nn.Sequential(*map(Block, REACHES))
+        self.leave = nn.Linear(WIDTH, 2)
+
+    def forward(self, clues):
+        """[batch, frame, speaker, clue] to logits [batch, frame, speaker]."""
+        steps = clues.transpose(1, 2).unflatten(2, (-1, 2)).flatten(3)
+        return self.leave(self.blocks(self.enter(steps))).flatten(2).transpose(1, 2)
+
+
+def train(examples, steps):
+    torch.manual_seed(SEED)
+    rng, by_count = np.random.default_rng(SEED), defaultdict(list)
+    for clues, wanted in examples:
+        by_count[clues.shape[1]].append((clues, wanted))
+    network = ActivityNetwork(clues.shape[2])
+
+    def loss_at_step(_):
+        count = examples[rng.integers(len(examples))][0].shape[1]
+        crops = []
+        for index in rng.integers(len(by_count[count]), size=SPEAKERS_IN_BATCH // count):
+            first = rng.integers(len(by_count[count][index][0]) - CROP_FRAMES)
+            crops.append([rows[first : first + CROP_FRAMES] for rows in by_count[count][index]])
+        clues, wanted = (torch.from_numpy(np.stack(c)).float() for c in zip(*crops, strict=True))
+        clues += CLUE_DRIFT * torch.randn(len(clues), 1, 1, clues.shape[3])
+        logits = network(clues).float()
+        return count * nn.functional.binary_cross_entropy_with_logits(logits, wanted)
+
+    optimise(network, [], steps, loss_at_step, peak_rate=4e-3, weight_decay=0.05)
+    return network
+
+
+@torch.no_grad()
+def export(network, clues, path):
+    """[speaker, frame, clue] to [speaker, frame], checked against the original on `clues`."""
+    graph, along_time = Graph(), np.array([1])
+
+    def linear(x, layer):
+        return graph.affine(x, layer.weight.numpy().T, layer.bias.numpy())
+
+    x = linear(graph.op("Reshape", "x", np.array([0, -1, 2 * clues.shape[2]])), network.enter)
+    for block in network.blocks:
+        now = graph.op("LayerNormalization", x, block.norm.weight.numpy(), block.norm.bias.numpy())
+        padded = graph.op("Pad", now, np.array([0, block.reach, 0] * 2))
+        before, after = (
+            graph.op("Slice", padded, *np.array(edges)[:, None], along_time)
+            for edges in [(0, -2 * block.reach), (2 * block.reach, 2**62)]
+        )
+        own = linear(graph.op("Concat", before, now, after, axis=2), block.temporal)
+        others = linear(graph.op("ReduceMax", now, axes=[0]), block.others)
+        x = graph.op("Add", x, graph.op("Relu", graph.op("Add", own, others)))
+    x = graph.op("Flatten", linear(x, network.leave))
+    model = graph.serialise("x", ["speakers", "frames", clues.shape[2]], x)
+    np.testing.assert_allclose(
+        Network(model, str(path))(clues.swapaxes(0, 1)).T,
+        network(torch.from_numpy(clues[None]).float())[0],
+        atol=1e-3,
+    )
+    path.write_bytes(model)
+
+
+def make_examples(corpus, count):
+    segmentation = Segmentation(hub.obtain(hub.SEGMENTATION, insist=True))
+    made = Workers().map(lambda index: example(corpus, segmentation, index), range(count))
+    return [pair for pair in made if pair]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds manifest.tsv")
+    parser.add_argument("--conversations", type=int, default=2000)
+    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--output", type=Path, default=hub.WEIGHTS / "activity.onnx")
+    arguments = parser.parse_args()
+    examples = make_examples(load_corpus(arguments.data), arguments.conversations)
+    export(train(examples, arguments.steps), examples[0][0][:CROP_FRAMES], arguments.output)
+
+
+if __name__ == "__main__":
+    main()
