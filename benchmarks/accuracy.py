@@ -20,6 +20,7 @@ from benchmarks.suites import (
     print_table,
     recordings,
     reference,
+    run_each,
     run_parts,
     score_suite,
 )
@@ -28,6 +29,7 @@ from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
 from diarist.methods import grouping, neural, resegment
 from diarist.models.library import Library
+from diarist.settings import Settings
 from diarist.units import seconds_to_frames
 from training import compose
 
@@ -66,6 +68,19 @@ def suites():
             yield summary(peer, list(gather(SHARED / "peers" / "rttm" / peer).values()))
 
     print_table(["DER", *SUITES, "mean", "95% interval", "count right"], rows())
+
+
+def steadiness():
+    """The same recordings without their first few milliseconds, which no listener would notice."""
+    diarizer = diarist.Diarizer()
+
+    def row(milliseconds):
+        def task(path, job):
+            return diarizer.run(path, job, settings=Settings(start=milliseconds / 1000))
+
+        return summary(f"{milliseconds} ms", run_each(diarizer, recordings(*SUITES), task))
+
+    print_table(["cut", *SUITES, "mean", "95% interval", "count right"], map(row, (3, 7, 13)))
 
 
 def counts():
@@ -186,4 +201,4 @@ def breakdown():
 
 
 if __name__ == "__main__":
-    run_parts(suites, counts, confidence, breakdown)
+    run_parts(suites, steadiness, counts, confidence, breakdown)

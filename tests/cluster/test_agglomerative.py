@@ -22,15 +22,43 @@ def test_average_linkage_agrees_with_scipy(seed):
     )
 
 
+def voices(rng, speakers, noise=0.85):
+    """An embedding for each piece."""
+    centres = rng.normal(size=(speakers.max() + 1, 192))
+    return unit(centres[speakers] + noise * rng.normal(size=(len(speakers), 192)))
+
+
+def as_pieces(vectors, apart_frames=80):
+    return [
+        Piece(np.arange(75) + apart_frames * i, vector[:168], vector[None, :168], 1)
+        for i, vector in enumerate(vectors)
+    ]
+
+
 def test_fifty_speakers_over_four_hours_do_not_collapse():
     rng = np.random.default_rng(0)
     speakers = rng.integers(50, size=1500).repeat(6)
-    embeddings = unit(
-        rng.normal(size=(50, 192))[speakers] + 0.85 * rng.normal(size=(len(speakers), 192))
-    )
-    pieces = [
-        Piece(np.arange(75) + 80 * i, vector[:168], vector[None, :168], 1)
-        for i, vector in enumerate(embeddings)
-    ]
-    embedded = Embedded(pieces, embeddings)
+    embeddings = voices(rng, speakers)
+    embedded = Embedded(as_pieces(embeddings), embeddings)
     assert same_partition(embedded.speakers(embedded.first_groups(), None, Count()), speakers)
+
+
+def test_somebody_who_says_one_sentence_is_counted():
+    speakers = np.repeat([0, 1, 2, 0], [20, 20, 1, 20])
+    embeddings = unit(voices(np.random.default_rng(0), speakers) + 0.04)  # all in one room
+    embedded = Embedded(as_pieces(embeddings), embeddings)
+    assert same_partition(embedded.speakers(embedded.first_groups(), None, Count()), speakers)
+
+
+def test_one_person_in_two_long_sittings_is_one_speaker():
+    rng, sittings = np.random.default_rng(0), np.repeat([0, 1, 2], 100)
+    speakers = sittings // 2
+    embeddings = unit(1.65 * voices(rng, speakers, 0.7) + voices(rng, sittings, 0.7))
+    embedded = Embedded(as_pieces(embeddings, apart_frames=75), embeddings)
+    assert same_partition(embedded.speakers(sittings, None, Count()), speakers)
+
+
+def test_two_whom_the_builtin_model_confuses_are_parted_by_the_network():
+    rng, speakers = np.random.default_rng(0), np.repeat([0, 1], [3, 4])
+    embedded = Embedded(as_pieces(voices(rng, 0 * speakers)), voices(rng, speakers, 0.5))
+    assert same_partition(embedded.regrouped(0 * speakers), speakers)

@@ -150,10 +150,10 @@ def test_tones_music_and_dead_air_are_never_a_speaker(speech, method):
 @pytest.mark.parametrize(
     ("path", "method", "limit"),
     [
-        ("meeting/meeting0.opus", "neural", 16),
+        ("meeting/meeting0.opus", "neural", 11),
         ("real-call/00d676d7058c49bb.flac", "neural", 16),
         ("call/call5.flac", "hdm", 25),
-        ("broadcast/broadcast0.opus", "conversation", 29),
+        ("broadcast/broadcast4.opus", "conversation", 14),
     ],
 )
 def test_evaluation_recordings_stay_accurate(path, method, limit):

@@ -31,7 +31,7 @@ _OPEN_FRAMES = 40  # a piece that ends this near the present may still grow
 _REGROUP_FRAMES = 6 * FRAME_RATE_HZ
 _YOUNG_PIECES = 60
 # Early on a new voice is likely, and its first words cannot be given to it later.
-_YOUNG_BREVITY_SECONDS, _BREVITY_SECONDS = 0.4, 0.8
+_YOUNG_BREVITY_SECONDS, _BREVITY_SECONDS = 0.2, 0.4
 
 
 @dataclass
