@@ -15,6 +15,7 @@ from diarist.units import Floats, Ints
 from diarist.voices.discriminant import Discriminant
 
 _DISTORTION_SCALE, _MAX_DISTORTION = 0.1, 6
+_LIKELY_SPEAKERS = 5
 _SEGMENTATION_WEIGHT = 0.3
 _TALK_TIME_WEIGHT = 0.08
 _SWITCH_COST = 12.0
@@ -51,8 +52,10 @@ def first_pass(stretch: Stretch, discriminant: Discriminant) -> FirstPass | None
     distortions = discriminant.distortions(stretch.features)
     capped = np.minimum(_DISTORTION_SCALE * distortions, _MAX_DISTORTION)
     smooth = moving_mean(capped, 15)
-    # Of many speakers, only those who are likeliest somewhere nearby need to be weighed.
-    near = np.union1d(smooth[speech].argmin(axis=1), clustered[clustered != NOBODY])
+    # Of many speakers, only those who are often the likeliest nearby need to be weighed.
+    likeliest, frames = np.unique(smooth[speech].argmin(axis=1), return_counts=True)
+    likely = likeliest[np.argsort(-frames, kind="stable")[:_LIKELY_SPEAKERS]]
+    near = np.union1d(likely, clustered[clustered != NOBODY])
     likeness = 0.3 * softmax(-smooth[:, near]) + 0.7 * (clustered[:, None] == near)
     activity = _segmentation_opinion(stretch.talk.local, likeness)
     costs = capped[:, near] * (0.2 + 0.8 * talkers[:, 1:2])

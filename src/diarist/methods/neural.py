@@ -80,7 +80,7 @@ def _embed(
     return embedded, embedded.regrouped(groups)
 
 
-def _representatives(groups: Ints, least: int = 8, share: float = 0.2) -> Ints:
+def _representatives(groups: Ints, least: int = 6, share: float = 0.12) -> Ints:
     """Some pieces of each group, spread over time."""
     chosen = []
     for group in range(groups.max() + 1):

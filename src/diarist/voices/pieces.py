@@ -22,7 +22,7 @@ MIN_FRAMES = 15
 _MIN_PART_FRAMES = 35
 _MAX_PAUSE_FRAMES = 60
 _LENGTH_STEP_FRAMES = 4
-_BATCH_PIECES = 8
+_BATCH_PIECES = 4
 _SPEECH_PEAK = 1.5  # the log mel peak of speech at a usual level, which CAM++ was trained on
 
 
