@@ -25,7 +25,6 @@ from benchmarks.suites import (
     score_suite,
 )
 from diarist.api.results import gather
-from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
 from diarist.methods import grouping, neural, resegment
 from diarist.models.library import Library
@@ -179,9 +178,7 @@ def breakdown():
 
     def clustering(talking):
         def speakers(self, *_):
-            return compact(
-                np.array([talking[piece.frames].sum(axis=0).argmax() for piece in self.pieces])
-            )
+            return compose.true_speakers(self.pieces, talking)
 
         return mock.patch.object(grouping.Embedded, "speakers", speakers)
 

@@ -16,8 +16,9 @@ from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
 from diarist.detect.talk import find_talk
 from diarist.methods.clues import activity_clues
-from diarist.methods.first_pass import Stretch, first_pass
+from diarist.methods.first_pass import Excerpt, first_pass
 from diarist.methods.grouping import Embedded
+from diarist.methods.neural import CLOSE_HOP_FRAMES, HOP_FRAMES
 from diarist.methods.resegment import frame_speakers
 from diarist.models import hub
 from diarist.models.graph import Graph
@@ -27,7 +28,7 @@ from diarist.voices.discriminant import Discriminant
 from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import find_pieces
 from diarist.workers import Workers
-from training.compose import who_talks
+from training.compose import true_speakers, who_talks
 from training.corpus import load_corpus
 from training.discussion import discussion
 from training.frame_network import optimise
@@ -43,7 +44,7 @@ CLUE_DRIFT = 0.2  # real talk shifts every clue, so no one level may be leant on
 
 def clustered_plausibly(rng, pieces, talking):
     """The true speakers, with the mistakes that the built-in voice model makes about them."""
-    true = compact(np.array([talking[piece.frames].sum(axis=0).argmax() for piece in pieces]))
+    true = true_speakers(pieces, talking)
     each = Embedded(pieces).views()[0].pieces
     nearest = each.merged(true).fit_of(each, true).argmax(axis=1)
     moved = (np.bincount(true)[true] > 2) & (rng.random(len(true)) < rng.uniform(0.4, 1.3))
@@ -55,26 +56,27 @@ def example(corpus, segmentation, index):
     rng = np.random.default_rng([SEED, index])
     # The voice model is too sure of the voices that it learnt from, so the others count more.
     conversation = discussion(
-        rng, corpus.part(held_out=True) if index % 3 == 0 else corpus, "", SECONDS
+        rng, corpus.part(held_out=True) if index % 3 == 0 else corpus, SECONDS
     )
     scene = conversation.scene()
     talking = who_talks(conversation.reference, scene.frame_count)
-    talk = find_talk(scene, segmentation if index % 10 else None, rng.choice([250, 475, 475]))
+    hop_frames = rng.choice([CLOSE_HOP_FRAMES, HOP_FRAMES, HOP_FRAMES])
+    talk = find_talk(scene, segmentation if index % 10 else None, hop_frames)
     voice = VoiceFrames(scene.spectrogram)
     if not (pieces := find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)):
         return None
     speakers = clustered_plausibly(rng, pieces, talking)
     clustered = frame_speakers(pieces, speakers, len(talking))
-    stretch = Stretch(talk, voice.read(0, len(talking)), clustered)
+    excerpt = Excerpt(talk, voice.read(0, len(talking)), clustered)
     discriminant = Discriminant(pieces, speakers)
-    first = first_pass(stretch, discriminant)
+    first = first_pass(excerpt, discriminant)
     shared = np.eye(len(first.candidates))[first.main].T @ talking
     ours, theirs = best_pairs(shared)
     if shared[ours, theirs].sum() < 0.8 * talking.any(axis=1).sum():
         return None
     wanted = np.zeros(first.activity.shape, bool)
     wanted[:, ours] = talking[:, theirs]
-    return activity_clues(stretch, discriminant, first).astype(np.float16), wanted
+    return activity_clues(excerpt, discriminant, first).astype(np.float16), wanted
 
 
 class Block(nn.Module):

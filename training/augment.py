@@ -20,6 +20,11 @@ def excerpt(rng, samples, length):
     return samples[start : start + length]
 
 
+def fade(length, edge_samples):
+    """Gains that rise from 0 at the start and fall to 0 at the end."""
+    return np.minimum(np.minimum(np.arange(length), np.arange(length)[::-1]) / edge_samples, 1)
+
+
 def pick(rng, choices):
     return choices[rng.integers(len(choices))]
 

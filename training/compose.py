@@ -7,6 +7,7 @@ import numpy as np
 
 from diarist.audio import load_recording
 from diarist.audio.track import Track
+from diarist.cluster.agglomerative import compact
 from diarist.detect.scene import Scene
 from diarist.features.spectrum import fbank
 from diarist.timeline import Diarization, Turn
@@ -35,6 +36,11 @@ def who_talks(reference, frame_count):
         for start, end in spans:
             own[round(start * FRAME_RATE_HZ) : round(end * FRAME_RATE_HZ)] = True
     return talking
+
+
+def true_speakers(pieces, talking):
+    """For each piece, whoever talks most in it. `talking` is from `who_talks`."""
+    return compact(np.array([talking[piece.frames].sum(axis=0).argmax() for piece in pieces]))
 
 
 def cut_turns(rng, samples, mean_seconds, total_seconds):

@@ -64,15 +64,11 @@ def _spoken(rng, voice, spans, sample_count):
             used += len(said)
             said = augment.microphone(rng, augment.change_speed(said, speed), 4 * liveliness)
             level_db = rng.normal(2 * whim, 1 + 2 * liveliness)
-            phrase[:] = _faded(said[: len(phrase)]) * 10 ** (level_db / 20)
+            fade = augment.fade(len(phrase), _FADE_SAMPLES)
+            phrase[:] = said[: len(phrase)] * fade * 10 ** (level_db / 20)
         if end - start < 1:
             turn *= 10 ** (-rng.exponential(2) / 20)
     return track
-
-
-def _faded(samples):
-    from_edge = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
-    return samples * np.minimum(from_edge / _FADE_SAMPLES, 1)
 
 
 def breaths(rng, voice, sample_count, most_per_second):
@@ -112,7 +108,7 @@ def _background(rng, corpus, sample_count, setting):
     return sound
 
 
-def discussion(rng, corpus, name, seconds):
+def discussion(rng, corpus, seconds):
     """Half of the casts share a gender and a language, and so are hard to tell apart."""
     setting = rng.choice(list(_SETTINGS), p=list(_SETTINGS.values()))
     people = rng.choice(
@@ -138,7 +134,6 @@ def discussion(rng, corpus, name, seconds):
         mix = augment.telephone(rng, mix)
     reference = Diarization(
         (Turn(start, end, cast[person].name) for person, start, end in turns),
-        name=name,
         duration=sample_count / SAMPLE_RATE_HZ,
     )
     return Conversation(mix, reference)

@@ -62,7 +62,7 @@ def talk(rng, speech, start, stop):
         length = min(seconds_to_samples(0.25 + rng.exponential(1.8)), stop - time)
         if length < SAMPLE_RATE_HZ // 8:
             break
-        fade = np.minimum(np.minimum(np.arange(length), np.arange(length)[::-1]) / 500, 1)
+        fade = augment.fade(length, 500)
         turn = augment.excerpt(rng, voices[who], length) * fade.astype(np.float32)
         mix[time : time + length] += turn * np.float32(10 ** ((levels_db[who] + 26) / 20))
         talkers[time : time + length] += 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from diarist.arrays import unit
 from diarist.detect.talk import Talk
-from diarist.methods.first_pass import FirstPass, Stretch
+from diarist.methods.first_pass import Excerpt, FirstPass
 from diarist.models.builtin import VOICE_DIMENSIONS
 from diarist.units import Floats
 from diarist.voices.discriminant import Discriminant
@@ -17,18 +17,18 @@ from diarist.voices.discriminant import Discriminant
 _QUARTERS = 4
 
 
-def activity_clues(stretch: Stretch, discriminant: Discriminant, first: FirstPass) -> Floats:
+def activity_clues(excerpt: Excerpt, discriminant: Discriminant, first: FirstPass) -> Floats:
     """[frame, candidate, clue], each of about unit size."""
     near, talk_frames = first.candidates, discriminant.frames_each[first.candidates, None]
     clues = [
         first.main[:, None] == np.arange(len(near)),
-        stretch.clustered[:, None] == near,
+        excerpt.clustered[:, None] == near,
         first.activity,
         _log_odds(first.activity),
         np.log(talk_frames.T / 500).clip(-3, 1) / 2,
         *_discriminant_clues(discriminant, first),
-        *_voice_clues(stretch.features, discriminant.means[near], first),
-        *_talk_clues(stretch.talk),
+        *_voice_clues(excerpt.features, discriminant.means[near], first),
+        *_talk_clues(excerpt.talk),
     ]
     return np.stack(np.broadcast_arrays(*clues), axis=2, dtype=np.float32)
 

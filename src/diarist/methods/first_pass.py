@@ -23,7 +23,7 @@ _SWITCH_AT_PAUSE = 0.2
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Excerpt:
     """About a minute of a recording."""
 
     talk: Talk
@@ -36,7 +36,7 @@ class Stretch:
 @dataclass(frozen=True)
 class FirstPass:
     candidates: Ints
-    """The speakers who may talk in this stretch. The other fields count among these."""
+    """The speakers who may talk in this excerpt. The other fields count among these."""
     main: Ints
     """For every frame; a pause goes to whoever talks nearest to it."""
     distortions: Floats
@@ -44,12 +44,12 @@ class FirstPass:
     """By the segmentation, as [frame, candidate]."""
 
 
-def first_pass(stretch: Stretch, discriminant: Discriminant) -> FirstPass | None:
+def first_pass(excerpt: Excerpt, discriminant: Discriminant) -> FirstPass | None:
     """None if nobody talks."""
-    talkers, clustered = stretch.talk.talkers, stretch.clustered
+    talkers, clustered = excerpt.talk.talkers, excerpt.clustered
     if not len(speech := np.flatnonzero(talkers[:, 0] < 0.5)):
         return None
-    distortions = discriminant.distortions(stretch.features)
+    distortions = discriminant.distortions(excerpt.features)
     capped = np.minimum(_DISTORTION_SCALE * distortions, _MAX_DISTORTION)
     smooth = moving_mean(capped, 15)
     # Of many speakers, only those who are often the likeliest nearby need to be weighed.
@@ -57,7 +57,7 @@ def first_pass(stretch: Stretch, discriminant: Discriminant) -> FirstPass | None
     likely = likeliest[np.argsort(-frames, kind="stable")[:_LIKELY_SPEAKERS]]
     near = np.union1d(likely, clustered[clustered != NOBODY])
     likeness = 0.3 * softmax(-smooth[:, near]) + 0.7 * (clustered[:, None] == near)
-    activity = _segmentation_opinion(stretch.talk.local, likeness)
+    activity = _segmentation_opinion(excerpt.talk.local, likeness)
     costs = capped[:, near] * (0.2 + 0.8 * talkers[:, 1:2])
     costs -= _SEGMENTATION_WEIGHT * np.log(activity + 0.05)
     costs -= _TALK_TIME_WEIGHT * np.log(discriminant.frames_each[near])

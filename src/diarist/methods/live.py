@@ -13,7 +13,7 @@ from diarist.cluster.matching import best_pairs
 from diarist.detect.local_speakers import WINDOW_FRAMES
 from diarist.detect.scene import Scene
 from diarist.detect.talk import find_talk
-from diarist.methods.first_pass import Stretch
+from diarist.methods.first_pass import Excerpt
 from diarist.methods.grouping import Embedded
 from diarist.methods.labels import NOBODY, Labels
 from diarist.methods.naming import People
@@ -85,9 +85,9 @@ class Listener:
             if memory.piece.frames[-1] >= offset:
                 clustered[memory.piece.frames[memory.piece.frames >= offset] - offset] = speaker
         discriminant = Discriminant([memory.piece for memory in self._current], speakers)
-        stretch = Stretch(talk, voice.read(0, scene.frame_count), clustered)
+        excerpt = Excerpt(talk, voice.read(0, scene.frame_count), clustered)
         self._keep([memory for memory in fresh if memory.piece.frames[-1] < present - _OPEN_FRAMES])
-        return decide_frames(stretch, discriminant), names
+        return decide_frames(excerpt, discriminant), names
 
     def christen(self, speaker: int) -> str:
         label = next(

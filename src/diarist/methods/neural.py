@@ -17,7 +17,7 @@ from diarist.units import FRAME_RATE_HZ, Floats, Ints
 from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import Piece, find_pieces, network_embeddings
 
-_HOP_FRAMES, _CLOSE_HOP_FRAMES = 475, 250
+HOP_FRAMES, CLOSE_HOP_FRAMES = 475, 250
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,7 @@ class Neural:
 
     def __call__(self, scene: Scene, count: Count, library: Library) -> Labels:
         closely = scene.frame_count <= self.close_look_seconds * FRAME_RATE_HZ
-        talk = find_talk(
-            scene, library.segmentation(), _CLOSE_HOP_FRAMES if closely else _HOP_FRAMES
-        )
+        talk = find_talk(scene, library.segmentation(), CLOSE_HOP_FRAMES if closely else HOP_FRAMES)
         voice = VoiceFrames(scene.spectrogram)
         pieces = find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)
         if not pieces:  # a word or two

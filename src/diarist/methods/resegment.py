@@ -9,7 +9,7 @@ import numpy as np
 from diarist.arrays import sigmoid
 from diarist.detect.talk import Talk
 from diarist.methods.clues import activity_clues
-from diarist.methods.first_pass import FirstPass, Stretch, first_pass
+from diarist.methods.first_pass import Excerpt, FirstPass, first_pass
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.builtin import activity_logits
 from diarist.units import Floats, Ints
@@ -37,8 +37,8 @@ def resegment(
         job.advance()
         first = max(0, start - _MARGIN_FRAMES)
         stop = min(frame_count, start + _BLOCK_FRAMES + _MARGIN_FRAMES)
-        stretch = Stretch(talk.within(first, stop), voice.read(first, stop), clustered[first:stop])
-        found = decide_frames(stretch, discriminant)
+        excerpt = Excerpt(talk.within(first, stop), voice.read(first, stop), clustered[first:stop])
+        found = decide_frames(excerpt, discriminant)
         own = slice(start - first, start - first + _BLOCK_FRAMES)
         labels.speakers[:, start : start + _BLOCK_FRAMES] = found.speakers[:, own]
         labels.confidence[:, start : start + _BLOCK_FRAMES] = found.confidence[:, own]
@@ -56,12 +56,12 @@ def frame_speakers(pieces: Sequence[Piece], speakers: Ints, frame_count: int) ->
     return clustered
 
 
-def decide_frames(stretch: Stretch, discriminant: Discriminant) -> Labels:
-    if not (first := first_pass(stretch, discriminant)):
-        shape = (2, len(stretch.clustered))
+def decide_frames(excerpt: Excerpt, discriminant: Discriminant) -> Labels:
+    if not (first := first_pass(excerpt, discriminant)):
+        shape = (2, len(excerpt.clustered))
         return Labels(np.full(shape, NOBODY), np.zeros(shape))
-    chances = sigmoid(activity_logits(activity_clues(stretch, discriminant, first)))
-    return choose_speakers(chances, stretch.talk.talkers, first)
+    chances = sigmoid(activity_logits(activity_clues(excerpt, discriminant, first)))
+    return choose_speakers(chances, excerpt.talk.talkers, first)
 
 
 def choose_speakers(chances: Floats, talkers: Floats, first: FirstPass) -> Labels:
