@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from diarist.analysis.stats import stats as stats
+    from diarist.api.changes import changes as changes
     from diarist.api.diarizer import Diarizer as Diarizer
     from diarist.api.diarizer import diarize as diarize
     from diarist.api.enrolment import enroll as enroll
     from diarist.api.enrolment import known_speakers as known_speakers
     from diarist.api.enrolment import remove_speaker as remove_speaker
     from diarist.api.enrolment import rename_speaker as rename_speaker
-    from diarist.api.listening import changes as changes
     from diarist.api.listening import events as events
     from diarist.api.live import Stream as Stream
     from diarist.api.review import review as review
@@ -36,9 +36,10 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "analysis.stats": ("stats",),
+    "api.changes": ("changes",),
     "api.diarizer": ("Diarizer", "diarize"),
     "api.enrolment": ("enroll", "known_speakers", "remove_speaker", "rename_speaker"),
-    "api.listening": ("changes", "events"),
+    "api.listening": ("events",),
     "api.live": ("Stream",),
     "api.review": ("review",),
     "api.scoring": ("score", "score_changes", "score_identification"),

@@ -1,4 +1,7 @@
-"""Small operations on sequences of vectors and on masks."""
+"""Small operations on sequences of vectors and on masks.
+
+SciPy has some of them, but importing those parts would add a sixth to a short command.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +23,18 @@ def runs(mask: Mask) -> Ints:
 def long_runs(mask: Mask, min_length: int) -> Mask:
     """The mask without its stretches shorter than `min_length`."""
     found = runs(mask)
-    edges = np.zeros(len(mask) + 1, np.int8)
-    edges[found[found[:, 1] - found[:, 0] >= min_length]] = [1, -1]
+    return _covered(found[found[:, 1] - found[:, 0] >= min_length], len(mask))
+
+
+def runs_touching(mask: Mask, seeds: Mask) -> Mask:
+    """The mask without its stretches that hold no seed."""
+    found, seeds_before = runs(mask), np.append(0, np.cumsum(seeds))
+    return _covered(found[seeds_before[found[:, 1]] > seeds_before[found[:, 0]]], len(mask))
+
+
+def _covered(stretches: Ints, length: int) -> Mask:
+    edges = np.zeros(length + 1, np.int8)
+    edges[stretches] = [1, -1]
     return np.cumsum(edges[:-1], dtype=np.int8) > 0
 
 
@@ -35,9 +48,9 @@ def fill_gaps(mask: Mask, min_gap: int) -> Mask:
 
 def moving_mean(values: Floats, width: int) -> Floats:
     """Centred along the first axis; the edges repeat."""
-    from scipy.ndimage import uniform_filter1d
-
-    smooth: Floats = uniform_filter1d(values, width, axis=0, mode="nearest")
+    before, after = values[:1].repeat(width // 2 + 1, 0), values[-1:].repeat((width - 1) // 2, 0)
+    sums = np.concatenate([before, values, after]).cumsum(axis=0, dtype=float)
+    smooth: Floats = ((sums[width:] - sums[:-width]) / width).astype(values.dtype)
     return smooth
 
 

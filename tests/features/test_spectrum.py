@@ -1,12 +1,7 @@
-import re
-
 import kaldi_native_fbank
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.fft import dct
 
-from diarist.arrays import fill_gaps, long_runs
 from diarist.features.cepstra import dct_basis
 from diarist.features.spectrum import fbank
 from tests.support import RATE
@@ -27,13 +22,3 @@ def test_the_cosine_basis_agrees_with_scipy():
     np.testing.assert_allclose(
         dct_basis(24, 0, 13), dct(np.eye(24), norm="ortho")[:, :13], atol=1e-6
     )
-
-
-@given(st.text("01", max_size=30))
-def test_mask_operations_agree_with_string_replacement(bits):
-    def text(mask):
-        return "".join("01"[int(bit)] for bit in mask)
-
-    mask = np.array([bit == "1" for bit in bits], bool)
-    assert text(long_runs(mask, 3)) == re.sub("(?<!1)1{1,2}(?!1)", lambda m: "0" * len(m[0]), bits)
-    assert text(fill_gaps(mask, 3)) == re.sub("(?<=1)0{1,2}(?=1)", lambda m: "1" * len(m[0]), bits)

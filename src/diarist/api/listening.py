@@ -1,4 +1,4 @@
-"""What can be found in a recording without knowing who speaks: events and changes."""
+"""Open a recording with a caller's options, and find what is on it besides speakers."""
 
 from __future__ import annotations
 
@@ -6,13 +6,10 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from diarist.audio import Recording, Source, load_recording
-from diarist.audio.channels import choose_tracks
-from diarist.change.detector import ChangeDetector, Changes, configured
 from diarist.errors import OptionError
 from diarist.methods import pipeline
 from diarist.settings import Listening, Stretch
-from diarist.timeline import Change, Diarization, Event
-from diarist.units import Seconds
+from diarist.timeline import Diarization, Event
 from diarist.workers import Job, Workers
 
 Options = TypeVar("Options", bound=Stretch)
@@ -47,27 +44,4 @@ def events(
         Workers(threads)
         .run(lambda job: find_events(load(source, sample_rate, settings, job), settings, job))
         .events
-    )
-
-
-def find_changes(recording: Recording, detector: ChangeDetector, job: Job) -> Changes:
-    return detector(choose_tracks(recording, "mix")[0], job)
-
-
-def changes(
-    source: Source,
-    sample_rate: int | None = None,
-    *,
-    preset: str = "default",
-    start: Seconds = 0,
-    end: Seconds | None = None,
-    threads: int | None = None,
-    **options: Any,
-) -> tuple[Change, ...]:
-    """When the speaker or the setting changes. `options` are the fields of `ChangeDetector`."""
-    detector, stretch = configured(preset, **options), Stretch(start=start, end=end)
-    return (
-        Workers(threads)
-        .run(lambda job: find_changes(load(source, sample_rate, stretch, job), detector, job))
-        .peaks
     )

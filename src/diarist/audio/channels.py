@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from diarist.arrays import fill_gaps, long_runs, moving_mean
 from diarist.audio.recording import Recording
@@ -91,6 +90,8 @@ class _Channels:
 
     def bleed(self, own: int, others: list[int]) -> Mask:
         """Frames in which a channel holds no more than what leaks in from the others."""
+        from scipy.ndimage import maximum_filter1d
+
         level, relative = self.level_db[:, own], self.level_db - self.peak_db
         leak_db = np.full(len(level), -np.inf)
         for other in others:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from diarist.api.listening import find_changes, load
+from diarist.api.changes import find_changes
+from diarist.api.listening import load
 from diarist.change.curve import Pca
 from diarist.change.detector import DistanceName, configured
 from diarist.cli.options import Audio, Output, Plot, Threads

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from diarist.units import Floats, Ints
 
 
 def best_pairs(gains: Floats | csr_array) -> tuple[Ints, Ints]:
     """Rows and their columns. Only positive gains make pairs."""
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching  # slow to import
+
     matrix = csr_array(gains, dtype=float).maximum(0)
     matrix.eliminate_zeros()
     if not matrix.nnz:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import expit
 
-from diarist.arrays import moving_mean
+from diarist.arrays import moving_mean, sigmoid
 from diarist.cluster.kmeans import squared_distances
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import dct_basis
@@ -75,7 +74,7 @@ def in_context(rows: Floats, centres: range) -> Floats:
 
 def belief_features(layers: tuple[tuple[Floats, Floats], ...], inputs: Floats) -> Floats:
     for weights, bias in layers:
-        inputs = expit(inputs @ weights + bias)
+        inputs = sigmoid(inputs @ weights + bias)
     return inputs
 
 

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft
 
 from diarist.units import SAMPLE_RATE_HZ, Floats
 
@@ -27,8 +26,8 @@ def split_frames(samples: Floats, window_samples: int, hop_samples: int) -> Floa
 
 def power_spectrum(frames: Floats, taper: Floats, fft_size: int) -> Floats:
     padded = np.zeros((len(frames), fft_size), np.float32)
-    np.multiply(frames, taper, out=padded[:, : len(taper)])
-    spectrum = rfft(padded, overwrite_x=True)
+    np.multiply(frames, fft_size * taper, out=padded[:, : len(taper)])
+    spectrum = np.fft.rfft(padded, norm="forward")  # unscaled, it would work in double precision
     power: Floats = np.square(spectrum.real) + np.square(spectrum.imag)
     return power
 
