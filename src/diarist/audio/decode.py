@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _WARM_UP_SECONDS = 2  # decoded ahead of a chosen stretch, since codecs lean on what came before
 _GAP_SECONDS = 0.1
+_WAV_PACKET_BYTES = 1 << 16
 _SHORTFALL_SECONDS = 0.25  # encoder padding and rounding stay below this
 # Formats whose header states the length; FFmpeg estimates the others' from the bit rate.
 _STATE_THEIR_LENGTH = {"flac", "mov", "matroska", "ogg", "aiff", "caf", "asf", "wv", "ape", "tta"}
@@ -41,6 +42,8 @@ def open_container(file: BinaryIO, *, unfinished: bool = False) -> Iterator[Inpu
     options = {"protocol_whitelist": "none", "ignore_length": str(int(unfinished))}
     if not file.seekable():  # a live stream must not be read ahead of its first block
         options |= {"probesize": "2048", "analyzeduration": "1"}
+    else:
+        options["max_size"] = str(_WAV_PACKET_BYTES)
     try:
         container = av.open(file, "r", container_options=options, metadata_errors="replace")
     except av.error.PatchWelcomeError as error:

@@ -17,8 +17,10 @@ _CODECS = {  # suffix: container, codec, bits a second
     ".wav": ("wav", "pcm_s16le", None),
     ".flac": ("flac", "flac", None),
     ".opus": ("ogg", "libopus", 32_000),
-    ".webm": ("webm", "libopus", 16_000),
+    ".webm": ("webm", "libopus", 20_000),
 }
+# Low delay rules out Opus's speech coder, which takes over twice as long.
+_QUICK_OPUS = {"application": "lowdelay", "frame_duration": "60", "compression_level": "0"}
 
 
 class Sink(Protocol):
@@ -33,7 +35,7 @@ def encoder(file: BinaryIO, suffix: str, rate_hz: int, channels: int = 1) -> Ite
     with av.open(
         file, "w", format, container_options={"fflags": "+bitexact", **options}
     ) as container:
-        quick = {"frame_duration": "60", "compression_level": "0"} if format == "webm" else {}
+        quick = _QUICK_OPUS if format == "webm" else {}
         stream = container.add_stream(codec, rate_hz, quick, layout=f"{channels}c")
         assert isinstance(stream, av.AudioStream)
         if bit_rate:
