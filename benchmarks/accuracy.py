@@ -13,7 +13,6 @@ from benchmarks.suites import (
     DATA,
     SHARED,
     SUITES,
-    as_mask,
     corpus,
     diarize_composed,
     diarize_files,
@@ -118,7 +117,7 @@ def confidence():
     rated = []
     for result, path in zip(ours("campplus"), recordings(*SUITES), strict=True):
         truth, guess = (
-            {n: as_mask(s, result.end) for n, s in r.spans().items()}
+            {n: compose.as_mask(s, round(100 * result.end), 100) for n, s in r.spans().items()}
             for r in (reference(path), result)
         )
         shared = np.array(
@@ -168,7 +167,8 @@ def breakdown():
     def talkers(talking):
         def find_talk(scene, *arguments, real=neural.find_talk):
             counts = talking[: scene.frame_count].sum(axis=1).clip(0, 2)
-            return replace(real(scene, *arguments), talkers=np.eye(3, dtype=np.float32)[counts])
+            true, talk = np.eye(3, dtype=np.float32)[counts], real(scene, *arguments)
+            return replace(talk, builtin=true, segmented=true, heard=np.ones_like(talk.heard))
 
         with (
             mock.patch.object(neural, "find_talk", find_talk),

@@ -9,7 +9,6 @@ import diarist
 from benchmarks.suites import (
     DATA,
     SUITES,
-    as_mask,
     corpus,
     diarize_files,
     fastest_command,
@@ -23,6 +22,7 @@ from benchmarks.suites import (
 )
 from diarist.detect.scene import _listen
 from diarist.units import SAMPLE_RATE_HZ
+from training.compose import as_mask
 
 
 def keys_of(events):
@@ -54,7 +54,7 @@ def events():
             )
             parts.append(
                 [
-                    as_mask(spans, truth.end + 99)
+                    as_mask(spans, round(100 * (truth.end + 99)), 100)
                     for spans in (*music, [(t.start, t.end) for t in truth])
                 ]
             )

@@ -5,7 +5,6 @@
 
 import shutil
 import tempfile
-import time
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, product
@@ -16,7 +15,7 @@ import httpx
 import diarist
 from benchmarks.suites import command, long_recording, print_table, run_parts, timed
 from benchmarks.tools import transcript
-from tests.support import ffmpeg, service
+from tests.support import ffmpeg, service, wait_until
 
 _PICTURE = ["-f", "lavfi", "-i", "testsrc=s=320x180:r=10", "-shortest", "-preset", "ultrafast"]
 KINDS = {"wav": [], "mp3": ["-ar", 44_100], "mp4": [*_PICTURE, "-ar", 48_000, "-ac", 2]}
@@ -37,8 +36,7 @@ def upload(client, route, audio):
 
 def review_job(client, audio):
     job = "/v1/jobs/" + upload(client, "/v1/jobs?review=true", audio).json()["id"]
-    while client.get(job).json()["state"] in ("queued", "running"):
-        time.sleep(0.01)
+    wait_until(lambda: client.get(job).json()["state"] not in ("queued", "running"), seconds=900)
     client.get(f"{job}/review").raise_for_status()
     client.delete(job)
 

@@ -96,7 +96,7 @@ def floor():
         network = Network(graph.serialise("x", list(x.shape), output), "")
         rates.append(20 * x.size * 512 / min(timed(network, x)[0] for _ in range(5)))
     # Millions of multiply-adds, as (integer, float), from the layers' shapes.
-    sinc, window, campplus, builtin = np.array([(0, 32), (81, 19), (525, 0), (66, 5)]) * 1e6
+    window, campplus, builtin = np.array([(81, 51), (525, 0), (66, 5)]) * 1e6
     paths, diarizer, seen = recordings(*SUITES), diarist.Diarizer(threads=1), [0.0, 0.0]
     segmentation, voice = diarizer.library.segmentation(), diarizer.library.voice().network
 
@@ -107,7 +107,7 @@ def floor():
 
         return counted
 
-    segmentation._run = counting(segmentation._run, 0, lambda _, starts: 10 * len(starts))
+    segmentation._run = counting(segmentation._run, 0, lambda windows: 10 * len(windows))
     voice._network = counting(voice._network, 1, lambda pieces: pieces[..., 0].size / 100)
     started = time.process_time()
     audio = sum(result.duration for result in diarize_files(diarizer, paths))
@@ -115,7 +115,7 @@ def floor():
         time.process_time() - started,
         sum(timed(load_recording, path)[0] for path in paths),
     )
-    work = audio * (sinc + builtin) + seen[0] * window + seen[1] * campplus
+    work = audio * builtin + seen[0] * window + seen[1] * campplus
     milliseconds = [
         f"{1000 * seconds / audio:.2f}" for seconds in (np.sum(work / rates), decoding, total)
     ]

@@ -14,10 +14,10 @@ import diarist
 from diarist.audio import load_recording
 from diarist.audio.encode import write_audio
 from diarist.errors import DiaristError
+from diarist.formats.events import load_with_events
 from diarist.methods.pipeline import assemble, listen
 from diarist.scheduling import run_all
 from diarist.settings import Count, Listening, Settings
-from diarist.timeline import Event
 from diarist.workers import Job, Workers
 from training.compose import compose
 from training.corpus import load_corpus
@@ -35,10 +35,7 @@ def recordings(*suites):
 
 def reference(path):
     """The turns and events of a recording, with keys named."""
-    listing = path.with_suffix(".events.tsv")
-    rows = (line.split() for line in listing.read_text().splitlines()) if listing.exists() else ()
-    events = [Event(float(start), float(end), kind) for start, end, kind in rows]
-    return diarist.load(path.with_suffix(".rttm")).replace(events=events)
+    return load_with_events(path.with_suffix(".rttm"))[0]
 
 
 @cache
@@ -70,13 +67,6 @@ def score_suite(suite, results, **options):
     names = {path.stem for path in recordings(suite)}
     uem = folder if any(folder.glob("*.uem")) else None
     return diarist.score(folder, [r for r in results if r.name in names], uem=uem, **options)
-
-
-def as_mask(spans, seconds, rate_hz=100):
-    mask = np.zeros(round(seconds * rate_hz), bool)
-    for start, end in spans:
-        mask[round(start * rate_hz) : round(end * rate_hz)] = True
-    return mask
 
 
 def print_table(header, rows):

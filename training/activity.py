@@ -16,9 +16,9 @@ from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
 from diarist.detect.talk import find_talk
 from diarist.methods.clues import activity_clues
+from diarist.methods.doubt import doubtful_frames
 from diarist.methods.first_pass import Excerpt, first_pass
 from diarist.methods.grouping import Embedded
-from diarist.methods.neural import CLOSE_HOP_FRAMES, HOP_FRAMES
 from diarist.methods.resegment import frame_speakers
 from diarist.models import hub
 from diarist.models.graph import Graph
@@ -31,7 +31,7 @@ from diarist.workers import Workers
 from training.compose import true_speakers, who_talks
 from training.corpus import load_corpus
 from training.discussion import discussion
-from training.frame_network import optimise
+from training.frame_network import adamw, optimise
 
 SEED = 0
 SECONDS = 80
@@ -60,9 +60,8 @@ def example(corpus, segmentation, index):
     )
     scene = conversation.scene()
     talking = who_talks(conversation.reference, scene.frame_count)
-    hop_frames = rng.choice([CLOSE_HOP_FRAMES, HOP_FRAMES, HOP_FRAMES])
-    talk = find_talk(scene, segmentation if index % 10 else None, hop_frames)
     voice = VoiceFrames(scene.spectrogram)
+    talk = find_talk(scene, segmentation if index % 10 else None, doubtful_frames(scene, voice))
     if not (pieces := find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)):
         return None
     speakers = clustered_plausibly(rng, pieces, talking)
@@ -131,7 +130,13 @@ def train(examples, steps):
         logits = network(clues).float()
         return count * nn.functional.binary_cross_entropy_with_logits(logits, wanted)
 
-    optimise(network, [], steps, loss_at_step, peak_rate=4e-3, weight_decay=0.05)
+    # Muon, which takes only hidden matrices, gets further than AdamW does in more steps.
+    hidden = [weights for weights in network.blocks.parameters() if weights.ndim == 2]
+    optimisers = [
+        torch.optim.Muon(hidden, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        adamw([p for p in network.parameters() if p not in set(hidden)], weight_decay=0.05),
+    ]
+    optimise(network, optimisers, steps, loss_at_step, peak_rate=6e-3, cycle_momentum=False)
     return network
 
 
@@ -174,7 +179,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds manifest.tsv")
     parser.add_argument("--conversations", type=int, default=2000)
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--steps", type=int, default=4000)
     parser.add_argument("--output", type=Path, default=hub.WEIGHTS / "activity.onnx")
     arguments = parser.parse_args()
     examples = make_examples(load_corpus(arguments.data), arguments.conversations)

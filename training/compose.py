@@ -1,6 +1,6 @@
 """Conversations with exact references, composed from single voices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -29,13 +29,16 @@ class Conversation:
         return Scene(track, Job(_WORKERS))
 
 
+def as_mask(spans, length, rate_hz=FRAME_RATE_HZ):
+    mask = np.zeros(length, bool)
+    for start, end in spans:
+        mask[round(start * rate_hz) : round(end * rate_hz)] = True
+    return mask
+
+
 def who_talks(reference, frame_count):
     """[frame, speaker]"""
-    talking = np.zeros((frame_count, len(reference.speakers)), bool)
-    for own, spans in zip(talking.T, reference.spans().values(), strict=True):
-        for start, end in spans:
-            own[round(start * FRAME_RATE_HZ) : round(end * FRAME_RATE_HZ)] = True
-    return talking
+    return np.column_stack([as_mask(spans, frame_count) for spans in reference.spans().values()])
 
 
 def true_speakers(pieces, talking):
@@ -148,35 +151,3 @@ def monologues(corpus, count, seed):
             music = augment.excerpt(rng, augment.pick(rng, corpus.music), len(samples))
             samples = samples + augment.at_level(music, -44)
         yield Conversation(samples, alone.reference)
-
-
-def programmes(corpus, count, seed):
-    """Broadcasts of five people with long turns, each with clips of three of them and two others.
-
-    As in the tracking paper a person has five short clips, four of them reverberated.
-    """
-    rng = np.random.default_rng(seed)
-    voices = [voice for voice in corpus.voices if len(voice.samples) > 40 * SAMPLE_RATE_HZ]
-    enrolment = 13 * SAMPLE_RATE_HZ
-    for index in range(count):
-        cast = [voices[i] for i in rng.choice(len(voices), 7, replace=False)]
-        clips = {
-            voice.name: [
-                augment.reverberate(clip, augment.pick(rng, corpus.rooms)) if number else clip
-                for number, clip in enumerate(
-                    np.array_split(drop_pauses(voice.samples, 8)[:enrolment], 5)
-                )
-            ]
-            for voice in cast[2:]
-        }
-        on_air = [
-            replace(
-                voice,
-                samples=augment.microphone(rng, drop_pauses(voice.samples, 8)[enrolment:], 1.5),
-            )
-            for voice in cast[:5]
-        ]
-        options = {"setting": "studio", "seconds_each": 40, "mean_turn_seconds": 9}
-        talk = compose(rng, on_air, corpus, name=f"programme{index}", **options)
-        noise = augment.excerpt(rng, augment.pick(rng, corpus.noise), len(talk.samples))
-        yield replace(talk, samples=talk.samples + augment.at_level(noise, -48)), clips

@@ -60,18 +60,24 @@ class FrameNetwork(nn.Module):
         return self.project(self.widen(x))[..., 0].transpose(1, 2)
 
 
-def optimise(network, extra_parameters, steps, loss_at_step, *, peak_rate, weight_decay):
-    """AdamW over one cycle of the learning rate, in bfloat16."""
-    parameters = [*network.parameters(), *extra_parameters]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=weight_decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, peak_rate, steps, pct_start=0.12)
+def adamw(parameters, weight_decay):
+    return torch.optim.AdamW(parameters, weight_decay=weight_decay, fused=True)
+
+
+def optimise(network, optimisers, steps, loss_at_step, *, peak_rate, **cycle):
+    """One cycle of the learning rate, in bfloat16."""
+    schedules = [
+        torch.optim.lr_scheduler.OneCycleLR(optimiser, peak_rate, steps, pct_start=0.12, **cycle)
+        for optimiser in optimisers
+    ]
     for step in range(steps):
         with torch.autocast("cpu"):
             loss = loss_at_step(step)
-        optimiser.zero_grad()
         loss.backward()
-        optimiser.step()
-        schedule.step()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
         if step % 250 == 0:
             print(f"step {step} of {steps}: loss {loss.item():.3f}", flush=True)
     network.eval()

@@ -18,7 +18,7 @@ from diarist.workers import Workers
 from training import augment, synthesis
 from training.corpus import drop_pauses, load_corpus
 from training.discussion import breaths
-from training.frame_network import FrameNetwork, export, optimise
+from training.frame_network import FrameNetwork, adamw, export, optimise
 
 SEED = 0
 SCENE_FRAMES = 1000
@@ -146,7 +146,8 @@ def train(features, targets, steps):
         judged = ~wanted.isnan()
         return torch.nn.functional.binary_cross_entropy_with_logits(logits[judged], wanted[judged])
 
-    optimise(network, [], steps, loss_at_step, peak_rate=6e-3, weight_decay=0.05)
+    optimiser = adamw(network.parameters(), weight_decay=0.05)
+    optimise(network, [optimiser], steps, loss_at_step, peak_rate=6e-3)
     return network
 
 

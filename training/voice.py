@@ -15,7 +15,7 @@ from diarist.models.hub import WEIGHTS
 from diarist.workers import Workers
 from training import augment
 from training.corpus import drop_pauses, load_corpus
-from training.frame_network import FrameNetwork, export, optimise
+from training.frame_network import FrameNetwork, adamw, export, optimise
 
 SEED = 0
 DIMENSIONS = 128
@@ -98,7 +98,8 @@ def train(pieces, labels, steps):
         whole = margin_loss(vectors, voices, margin=0.2 * min(1, 3 * step / steps), scale=30)
         return whole + 0.4 * margin_loss(edge, voices, margin=0, scale=16)
 
-    optimise(network, [centres], steps, loss_at_step, peak_rate=4e-3, weight_decay=0.08)
+    optimiser = adamw([*network.parameters(), centres], weight_decay=0.08)
+    optimise(network, [optimiser], steps, loss_at_step, peak_rate=4e-3)
     return network
 
 

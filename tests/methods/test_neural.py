@@ -148,16 +148,15 @@ def test_tones_music_and_dead_air_are_never_a_speaker(speech, method):
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("path", "method", "limit"),
+    ("pattern", "method", "limit"),
     [
         ("meeting/meeting0.opus", "neural", 11),
-        ("real-call/00d676d7058c49bb.flac", "neural", 16),
+        ("real-call/*.flac", "neural", 12),
         ("call/call5.flac", "hdm", 25),
-        ("broadcast/broadcast4.opus", "conversation", 14),
+        ("broadcast/*.opus", "conversation", 25),  # one file alone swings with its count
     ],
 )
-def test_evaluation_recordings_stay_accurate(path, method, limit):
-    path = DATA / "eval" / path
-    assert (
-        der(diarist.load(path.with_suffix(".rttm")), diarist.diarize(path, method=method)) < limit
-    )
+def test_evaluation_recordings_stay_accurate(pattern, method, limit):
+    paths, diarizer = sorted((DATA / "eval").glob(pattern)), diarist.Diarizer(method=method)
+    truths = [diarist.load(path.with_suffix(".rttm")) for path in paths]
+    assert 0 < der(truths, [diarizer(path) for path in paths]) < limit

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from diarist.detect.talk import Talk
 from diarist.methods.first_pass import FirstPass
 from diarist.methods.labels import NOBODY
 from diarist.methods.resegment import choose_speakers
@@ -10,10 +11,16 @@ CLUES = 20
 SILENCE, ALONE, OVERLAP = np.eye(3)
 
 
+def choose(chances, talkers, main=0):
+    """[layer, frame], from a row of chances and of talkers for each frame."""
+    chances, talkers = np.array(chances), np.array(talkers)
+    first = FirstPass(np.array([4, 7, 9])[: chances.shape[1]], np.array([main]), None, None)
+    talk = Talk(None, None, talkers, None, np.ones(len(talkers), bool))
+    return choose_speakers(chances, talk, first).speakers
+
+
 def chosen(chances, talkers, main=0):
-    candidates = np.array([4, 7, 9][: len(chances)])
-    first = FirstPass(candidates, np.array([main]), None, None)
-    return choose_speakers(np.array([chances]), np.array([talkers]), first).speakers[:, 0].tolist()
+    return choose([chances], [talkers], main)[:, 0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -32,6 +39,19 @@ def test_up_to_two_speakers_are_chosen(chances, talkers, expected):
 
 def test_whoever_has_the_floor_stays_the_main_speaker():
     assert chosen([0.1, 0.7, 0.9], OVERLAP, main=1) == [7, 9]
+
+
+def test_faint_speech_counts_only_where_it_joins_clear_speech():
+    chances = np.array([0.5, 0.5, 0.1, 0.5, 0.9, 0.5])
+    talkers = np.column_stack([1 - chances, chances, 0 * chances])
+    assert choose(chances[:, None], talkers)[0].tolist() == [NOBODY] * 3 + [4] * 3
+
+
+@pytest.mark.parametrize(("overlaps", "expected"), [(0, NOBODY), (30, 7)])
+def test_faint_overlap_counts_only_in_lively_talk(overlaps, expected):
+    second = np.array([0.38] + [1] * overlaps + [0] * (100 - overlaps))
+    chances = np.column_stack([np.ones_like(second), second])
+    assert choose(chances, np.column_stack([0 * second, 1 - second, second]))[1, 0] == expected
 
 
 @pytest.mark.parametrize(("frames", "speakers"), [(1, 1), (2, 2), (75, 3), (300, 12)])

@@ -113,11 +113,9 @@ def test_a_file_placed_by_hand_is_trusted_until_it_fails(fake_hub, tmp_path, cli
 
 
 def test_the_rebuilt_segmentation_agrees_with_the_published_one(speech):
-    model, starts = hub.obtain(hub.SEGMENTATION, insist=True), [0, 81_000, 240_000]
-    published = Network(model.content, "")(
-        np.stack([speech[None, s : s + WINDOW_SAMPLES] for s in starts])
-    )
-    rebuilt = Segmentation(model)(speech, starts)
+    model = hub.obtain(hub.SEGMENTATION, insist=True)
+    windows = np.stack([speech[s : s + WINDOW_SAMPLES] for s in (0, 81_000, 240_000)])
+    published, rebuilt = Network(model.content, "")(windows[:, None]), Segmentation(model)(windows)
     assert np.mean(rebuilt.argmax(axis=2) == published.argmax(axis=2)) > 0.99
     assert abs(rebuilt - np.exp(published)).max() > 1e-4  # so it really is the rebuilt one
 

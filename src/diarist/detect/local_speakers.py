@@ -1,4 +1,4 @@
-"""Slide the segmentation network over a recording and put its answers on the frame grid."""
+"""Run the segmentation network on windows of a recording, and put its answers on the frame grid."""
 
 from __future__ import annotations
 
@@ -18,9 +18,8 @@ from diarist.workers import Job
 
 WINDOW_FRAMES = WINDOW_SAMPLES // FRAME_SAMPLES
 LOCAL_SPEAKERS = POWERSET.shape[1]
-_ALIGNMENT_FRAMES = math.lcm(FRAME_SAMPLES, segmentation.FILTER_STRIDE_SAMPLES) // FRAME_SAMPLES
+_EDGE_FRAMES = 12
 _WINDOWS_PER_TASK = 10
-_SECOND_OPINION_SHARE = 0.27
 _FULL_SAY_FRAMES = 25
 _TALKERS = np.eye(3, dtype=np.float32)[POWERSET.sum(axis=1).astype(int)]
 # A window knows least about its edges.
@@ -67,7 +66,6 @@ class LocalSpeakers:
 
     @classmethod
     def none(cls, frame_count: int) -> LocalSpeakers:
-        """For a machine that has no segmentation model."""
         return cls(frame_count, np.zeros(0, int), np.zeros((0, WINDOW_FRAMES, len(POWERSET))))
 
     def __iter__(self) -> Iterator[Window]:
@@ -87,17 +85,6 @@ class LocalSpeakers:
         for window in self:
             votes[window.frames] += window.weights * (window.classes @ _TALKERS)
         return votes
-
-    def talker_probabilities(self, second_opinion: Floats) -> Floats:
-        """Of nobody, one and two talking, as [frame, 3].
-
-        The second opinion has the same shape. It counts most where the windows know least.
-        """
-        total = self.talker_votes()
-        weights = total.sum(axis=1, keepdims=True)
-        share = np.where(weights > 0, _SECOND_OPINION_SHARE + 0.15 * (1 - weights).clip(0), 1)
-        mixed: Floats = (1 - share) * total / np.maximum(weights, 1e-6) + share * second_opinion
-        return mixed
 
     def shares(self, pieces: Sequence[Ints]) -> tuple[csr_array, csr_array]:
         """How far each piece of frames belongs to each local speaker, and to each window."""
@@ -132,30 +119,31 @@ class LocalSpeakers:
         return changes
 
 
-def window_starts(frame_count: int, hop_frames: int) -> Ints:
-    """Evenly spread, at most about `hop_frames` apart, the last reaching the end."""
-    last = max(0, math.ceil((frame_count - WINDOW_FRAMES) / _ALIGNMENT_FRAMES))
-    count = math.ceil(last * _ALIGNMENT_FRAMES / hop_frames) + 1
-    starts: Ints = np.linspace(0, last, count).round().astype(int) * _ALIGNMENT_FRAMES
-    return starts
-
-
-def classify_windows(network: Segmentation, samples: Floats, starts: Ints) -> Floats:
-    """`starts` are frames from the beginning of `samples`."""
-    # The network's own normalisation has a floor, which a quiet recording would sink below.
-    samples = samples * np.float32(0.05 / max(float(samples.std()), 1e-9))
-    return network(samples, (starts * FRAME_SAMPLES).tolist())[:, _STEP_AT_FRAME].astype(np.float16)
+def window_starts(wanted: Mask) -> Ints:
+    """The fewest windows that hear every wanted frame, each centred on those that it is for."""
+    frames, last_start = np.flatnonzero(wanted), max(0, len(wanted) - WINDOW_FRAMES)
+    starts: list[int] = []
+    while len(frames) and last_start not in starts[-1:]:
+        own, frames = np.split(
+            frames, np.searchsorted(frames, frames[:1] + WINDOW_FRAMES - 2 * _EDGE_FRAMES)
+        )
+        starts.append(np.clip((own[0] + own[-1] + 1 - WINDOW_FRAMES) // 2, 0, last_start))
+    return np.array(starts, int)
 
 
 def find_local_speakers(
-    track: Track, network: Segmentation, job: Job, hop_frames: int
+    track: Track, network: Segmentation | None, job: Job, wanted: Mask
 ) -> LocalSpeakers:
-    starts = window_starts(track.frame_count, hop_frames)
+    """There are no windows on a machine that lacks the `network`."""
+    if not network or not len(starts := window_starts(wanted)):
+        return LocalSpeakers.none(track.frame_count)
 
     def classify(batch: Ints) -> Floats:
         job.advance(len(batch) / len(starts))
-        samples = track.read_gated(batch[0], batch[-1] + WINDOW_FRAMES)
-        return classify_windows(network, samples, batch - batch[0])
+        windows = np.stack([track.read_gated(start, start + WINDOW_FRAMES) for start in batch])
+        # The network's own normalisation has a floor, which a quiet recording would sink below.
+        windows *= 0.05 / max(float(windows.std()), 1e-9)
+        return network(windows)[:, _STEP_AT_FRAME].astype(np.float16)
 
     batches = np.array_split(starts, math.ceil(len(starts) / _WINDOWS_PER_TASK))
     return LocalSpeakers(track.frame_count, starts, np.concatenate(job.map(classify, batches)))

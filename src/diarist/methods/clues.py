@@ -69,10 +69,6 @@ def _talk_clues(talk: Talk) -> list[Floats]:
 
     It learnt from the same voices and noises as the activity network, which would overtrust it.
     """
-    votes = talk.local.talker_votes()
-    heard = votes.sum(axis=1, keepdims=True)
-    nobody, _, two = np.hsplit(
-        np.where(heard > 0, votes / np.maximum(heard, 1e-6), talk.builtin), 3
-    )
+    nobody, _, two = np.hsplit(talk.segmented, 3)
     odds = map(_log_odds, (nobody, two, talk.builtin[:, 2:]))
-    return [heard > 0, np.minimum(heard, 1), nobody, two, *odds]
+    return [np.sign(talk.heard), talk.heard, nobody, two, *odds]

@@ -23,7 +23,7 @@ WITH_NETWORK = Calibration(
     disagreement=0.32,
     sure_gain=0.0,
     brevity_seconds=0.24,
-    continuity=0.24,
+    continuity=0.31,
 )
 BUILTIN_ALONE = Calibration(
     threshold=0.58,

@@ -10,7 +10,6 @@ import numpy as np
 
 from diarist.cluster.agglomerative import UNASSIGNED, compact
 from diarist.cluster.matching import best_pairs
-from diarist.detect.local_speakers import WINDOW_FRAMES
 from diarist.detect.scene import Scene
 from diarist.detect.talk import find_talk
 from diarist.methods.first_pass import Excerpt
@@ -62,7 +61,7 @@ class Listener:
 
         Somebody new is not called anything until `christen` is asked.
         """
-        talk = find_talk(scene, self.library.segmentation(), WINDOW_FRAMES // 2)
+        talk = find_talk(scene, self.library.segmentation(), np.ones(scene.frame_count, bool))
         talkers = talk.talkers
         voice = VoiceFrames(scene.spectrogram)
         unheard = np.arange(offset, offset + scene.frame_count) >= self._remembered_until

@@ -8,6 +8,7 @@ import numpy as np
 
 from diarist.detect.scene import Scene
 from diarist.detect.talk import find_talk
+from diarist.methods.doubt import doubtful_frames
 from diarist.methods.grouping import Embedded
 from diarist.methods.labels import Labels
 from diarist.methods.resegment import resegment
@@ -17,15 +18,13 @@ from diarist.units import FRAME_RATE_HZ, Floats, Ints
 from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import Piece, find_pieces, network_embeddings
 
-HOP_FRAMES, CLOSE_HOP_FRAMES = 475, 250
-
 
 @dataclass(frozen=True)
 class Neural:
     """A short recording has little evidence and costs little, so it is examined more closely."""
 
     close_look_seconds: float = 180
-    """Up to this length, windows overlap by half and the voice network hears every piece."""
+    """Up to this length, the voice network hears every piece."""
 
     name = "neural"
     default_speakers = None
@@ -35,8 +34,8 @@ class Neural:
 
     def __call__(self, scene: Scene, count: Count, library: Library) -> Labels:
         closely = scene.frame_count <= self.close_look_seconds * FRAME_RATE_HZ
-        talk = find_talk(scene, library.segmentation(), CLOSE_HOP_FRAMES if closely else HOP_FRAMES)
         voice = VoiceFrames(scene.spectrogram)
+        talk = find_talk(scene, library.segmentation(), doubtful_frames(scene, voice))
         pieces = find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)
         if not pieces:  # a word or two
             return Labels.one_voice(talk.talkers)

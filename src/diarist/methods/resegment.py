@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from diarist.arrays import sigmoid
+from diarist.arrays import runs_touching, sigmoid
 from diarist.detect.talk import Talk
 from diarist.methods.clues import activity_clues
 from diarist.methods.first_pass import Excerpt, FirstPass, first_pass
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.builtin import activity_logits
-from diarist.units import Floats, Ints
+from diarist.units import Floats, Ints, Mask
 from diarist.voices.discriminant import Discriminant
 from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import Piece
@@ -22,7 +22,8 @@ _BLOCK_FRAMES = 3000
 _MARGIN_FRAMES = 250
 # The network has heard only composed talk, so the segmentation keeps a say in how many speak.
 _NETWORK_SHARE = 0.5
-_SPEECH_CHANCE, _OVERLAP_CHANCE = 0.42, 0.42
+_SPEECH_CHANCE, _SURE_SPEECH_CHANCE = 0.43, 0.7
+_OVERLAP_CHANCE, _USUAL_OVERLAP_SHARE = 0.4, 0.06
 
 
 def resegment(
@@ -61,20 +62,27 @@ def decide_frames(excerpt: Excerpt, discriminant: Discriminant) -> Labels:
         shape = (2, len(excerpt.clustered))
         return Labels(np.full(shape, NOBODY), np.zeros(shape))
     chances = sigmoid(activity_logits(activity_clues(excerpt, discriminant, first)))
-    return choose_speakers(chances, excerpt.talk.talkers, first)
+    return choose_speakers(chances, excerpt.talk, first)
 
 
-def choose_speakers(chances: Floats, talkers: Floats, first: FirstPass) -> Labels:
+def choose_speakers(chances: Floats, talk: Talk, first: FirstPass) -> Labels:
     """Up to two speakers a frame, from each candidate's chance of talking."""
     chances = np.column_stack([chances, np.zeros(len(chances))])  # so that there is a second
     best = np.argsort(-chances, axis=1)[:, :2].T
     confidence = np.take_along_axis(chances.T, best, axis=0)
     by_network = np.stack([np.minimum(chances.sum(axis=1), 1), confidence[1]])
-    by_segmentation = np.stack([1 - talkers[:, 0], talkers[:, 2]])
-    mixed = _NETWORK_SHARE * by_network + (1 - _NETWORK_SHARE) * by_segmentation
-    talking = np.logical_and.accumulate(mixed > [[_SPEECH_CHANCE], [_OVERLAP_CHANCE]])
+    by_segmentation = np.stack([1 - talk.segmented[:, 0], talk.segmented[:, 2]]) * talk.usable
+    talking = _talking(*(_NETWORK_SHARE * by_network + (1 - _NETWORK_SHARE) * by_segmentation))
     speakers = np.where(talking, np.append(first.candidates, NOBODY)[best], NOBODY)
     interrupted = talking[1] & (best[1] == first.main)  # whoever has the floor stays the main one
     for layers in (speakers, confidence):
         layers[:, interrupted] = layers[::-1, interrupted]
     return Labels(speakers, confidence)
+
+
+def _talking(anybody: Floats, two: Floats) -> Mask:
+    """[(anybody, two), frame], from the chances of each."""
+    speech = runs_touching(anybody > _SPEECH_CHANCE, anybody > _SURE_SPEECH_CHANCE)
+    # Where people often talk at once, a faint sign of it is more often right.
+    liveliness = np.sum(two > 0.3) / (speech.sum() + 1) / _USUAL_OVERLAP_SHARE
+    return np.stack([speech, speech & (two > _OVERLAP_CHANCE / (liveliness + 0.1) ** 0.25)])

@@ -1,7 +1,7 @@
 """segmentation-3.0 rebuilt from its own weights as two graphs.
 
-The first applies the sinc filters, once for all the windows that share a sample. The second
-takes windows of its output through the remaining convolutions and integer LSTMs.
+The first applies the sinc filters, to a little audio at a time. The second takes whole windows
+of its output through the remaining convolutions and integer LSTMs.
 """
 
 from __future__ import annotations
@@ -28,7 +28,8 @@ def rebuild_filters(model: bytes) -> bytes:
         sinc.sum(axis=(1, 2)) * shift,
         _SINC_STRIDE,
     )
-    return graph.serialise("x", [1, 1, "samples"], _pool(graph, graph.op("Abs", x)))
+    x = graph.op("LeakyRelu", x, alpha=-1.0)  # the same as Abs, but it fuses with the convolution
+    return graph.serialise("x", [1, 1, "samples"], _pool(graph, x))
 
 
 def rebuild_windows(model: bytes) -> bytes:
