@@ -45,7 +45,7 @@ CLUE_DRIFT = 0.2  # real talk shifts every clue, so no one level may be leant on
 def clustered_plausibly(rng, pieces, talking):
     """The true speakers, with the mistakes that the built-in voice model makes about them."""
     true = true_speakers(pieces, talking)
-    each = Embedded(pieces).views()[0].pieces
+    each = Embedded(pieces).views[0].pieces
     nearest = each.merged(true).fit_of(each, true).argmax(axis=1)
     moved = (np.bincount(true)[true] > 2) & (rng.random(len(true)) < rng.uniform(0.4, 1.3))
     return compact(np.where(moved, nearest, true))

@@ -82,7 +82,7 @@ def cluster_speakers(
     labels = _without_oddments(joined(Count()), evidence)
     if (wanted := count.clamp(found := labels.max() + 1)) != found:
         labels = joined(Count(wanted, wanted))
-    return np.where(labels < 0, _best_groups(labels, evidence), labels)
+    return np.where(labels < 0, _best_groups(labels, evidence)[0], labels)
 
 
 def _segmentation_votes(member: csr_array, evidence: Evidence) -> tuple[Floats, Floats]:
@@ -158,18 +158,20 @@ def _continuity(labels: Ints, runs_on: Mask) -> Floats:
     return continuity
 
 
-def _best_groups(labels: Ints, evidence: Evidence) -> Ints:
+def _best_groups(labels: Ints, evidence: Evidence) -> tuple[Ints, Floats]:
+    """Where each piece fits best, and how alike the best model finds that group and its own."""
+    groups = [view.pieces.merged(labels) for view in evidence.views]
     fits = [
-        v.moving_share * v.pieces.merged(labels).fit_of(v.pieces, labels) for v in evidence.views
+        view.moving_share * merged.fit_of(view.pieces, labels)
+        for view, merged in zip(evidence.views, groups, strict=True)
     ]
     best: Ints = sum(fits[1:], fits[0]).argmax(axis=1)
-    return best
+    return best, groups[0].similarity(groups[0])[labels, best]
 
 
 def _move_pieces(labels: Ints, evidence: Evidence) -> Ints:
     """A piece that the best model did not hear moves only to a group that it finds alike."""
-    best, pieces = _best_groups(labels, evidence), evidence.views[0].pieces
-    groups = pieces.merged(labels)
-    alike = groups.similarity(groups)[labels, best] > _MIN_MOVING_SIMILARITY
+    best, similarity = _best_groups(labels, evidence)
+    free = (similarity > _MIN_MOVING_SIMILARITY) | (evidence.views[0].pieces.weights > 0)
     in_company = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] > 1)
-    return compact(np.where(in_company & (alike | (pieces.weights > 0)), best, labels))
+    return compact(np.where(in_company & free, best, labels))

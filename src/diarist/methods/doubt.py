@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from diarist.arrays import long_runs, moving_mean, unit
 from diarist.detect.scene import Scene
@@ -12,7 +13,7 @@ from diarist.voices.frames import VoiceFrames
 
 _SILENCE_CHANCE, _SILENCE_FRAMES = 0.03, 2 * FRAME_RATE_HZ
 _MIN_TALK_SHARE, _MAX_HESITATION, _MAX_OVERLAP_CHANCE = 0.4, 0.1, 0.3
-_MIN_LIKENESS, _SIDE_FRAMES, _STEP_FRAMES = 0.35, 125, 10
+_MIN_LIKENESS, _SIDE_STEPS, _STEP_FRAMES = 0.35, 12, 10
 
 
 def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
@@ -20,7 +21,8 @@ def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
     nobody, one, two = scene.talker_probabilities().T
     talk = (1 - nobody) * scene.usable
     silent = long_runs(moving_mean(talk, 10) < _SILENCE_CHANCE, _SILENCE_FRAMES)
-    likeness = scene.spectrogram.map_blocks(lambda block: _likeness_across(block, voice, one))
+    alone = (one > 0.5).astype(np.float32)
+    likeness = scene.spectrogram.map_blocks(lambda block: _likeness_across(block, voice, alone))
     steady = (
         (moving_mean(talk, FRAME_RATE_HZ) > _MIN_TALK_SHARE)
         & (moving_mean(talk * nobody, 2 * FRAME_RATE_HZ) < _MAX_HESITATION)
@@ -33,13 +35,10 @@ def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
 
 def _likeness_across(block: range, voice: VoiceFrames, alone: Floats) -> Floats:
     """For each frame, the cosine between the voice just before it and the voice just after."""
-    first, stop = max(0, block.start - _SIDE_FRAMES), min(len(alone), block.stop + _SIDE_FRAMES)
-    sums = np.zeros((stop - first + 1, VOICE_DIMENSIONS), np.float32)
-    vectors = voice.read(first, stop)[:, :VOICE_DIMENSIONS] * (alone[first:stop, None] > 0.5)
-    np.cumsum(vectors, axis=0, out=sums[1:])
-    places = np.array(block[::_STEP_FRAMES]) - first
-    before, here, after = (
-        sums.take(places + shift, axis=0, mode="clip") for shift in (-_SIDE_FRAMES, 0, _SIDE_FRAMES)
-    )
-    likeness: Floats = np.vecdot(unit(here - before), unit(after - here))
+    first, stop = block.start - _SIDE_STEPS * _STEP_FRAMES, block.stop + _SIDE_STEPS * _STEP_FRAMES
+    frames = np.arange(first, stop + -stop % _STEP_FRAMES).reshape(-1, _STEP_FRAMES)
+    vectors = voice.read(first, first + frames.size).reshape(*frames.shape, -1)
+    steps = (alone.take(frames[:, None], mode="clip") @ vectors)[:, 0, :VOICE_DIMENSIONS]
+    sides = unit(sliding_window_view(steps, _SIDE_STEPS, axis=0).sum(axis=2))
+    likeness: Floats = np.vecdot(sides[:-_SIDE_STEPS], sides[_SIDE_STEPS:])
     return likeness.repeat(_STEP_FRAMES)[: len(block)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -49,6 +50,7 @@ class Embedded:
     def sure_seconds(self) -> Floats:
         return seconds_of(self.pieces) * [piece.aloneness for piece in self.pieces]
 
+    @cached_property
     def views(self) -> list[View]:
         """The best model's first."""
         weights = reliability(seconds_of(self.pieces))
@@ -95,7 +97,7 @@ class Embedded:
         """`changes` are to the calibration."""
         starts, ends = (np.array([piece.frames[edge] for piece in self.pieces]) for edge in (0, -1))
         evidence = Evidence(
-            self.views(),
+            self.views,
             self.sure_seconds,
             np.array([piece.aloneness for piece in self.pieces]),
             runs_on=np.append(False, starts[1:] - ends[:-1] <= _MAX_RUN_ON_FRAMES),

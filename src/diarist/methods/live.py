@@ -137,7 +137,7 @@ class Listener:
         )
         names = self._carry_labels_over(memories, speakers)
         if self.known:
-            voices = embedded.views()[0].pieces.merged(speakers).rows
+            voices = embedded.views[0].pieces.merged(speakers).rows
             unnamed = {
                 str(i): row for i, row in enumerate(voices) if names[i] not in self.known.rows
             }

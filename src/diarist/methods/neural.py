@@ -47,7 +47,7 @@ class Neural:
         shares = talk.local.shares([piece.frames for piece in pieces])
         speakers = embedded.speakers(groups, shares, count, **changes)
         labels = resegment(pieces, speakers, talk, voice, scene.job)
-        return replace(labels, voices=embedded.views()[0].pieces.merged(speakers))
+        return replace(labels, voices=embedded.views[0].pieces.merged(speakers))
 
 
 def _much_overlap(talkers: Floats) -> bool:

@@ -22,6 +22,7 @@ POWERSET = np.array(
 )
 """The local speakers that each class stands for."""
 
+_FILTERS, _FILTER_STEPS = 80, 5325
 _PASS_SAMPLES = 22_830  # small enough to stay in the CPU's cache
 _FILTER_REACH_SAMPLES = 241  # what a pooled step needs beyond its own 30
 _NORM_EPSILON = 1e-5
@@ -41,13 +42,13 @@ class Segmentation:
 
 
 def _run_rebuilt(filters: Network, rest: Network, windows: Floats) -> Floats:
-    def filtered(window: Floats) -> Floats:
+    filtered = np.empty((len(windows), _FILTERS, _FILTER_STEPS), np.float32)
+    for window, rows in zip(windows, filtered, strict=True):
         scaled = (window[None] - window.mean()) / np.sqrt(window.var() + _NORM_EPSILON)
         firsts = range(0, WINDOW_SAMPLES - _FILTER_REACH_SAMPLES, _PASS_SAMPLES)
         passes = (scaled[..., i : i + _PASS_SAMPLES + _FILTER_REACH_SAMPLES] for i in firsts)
-        return np.concatenate([filters(part) for part in passes], axis=2)
-
-    return rest(np.concatenate([filtered(window) for window in windows]))
+        np.concatenate([filters(part)[0] for part in passes], axis=1, out=rows)
+    return rest(filtered)
 
 
 def _build_and_check(model: ModelFile) -> list[bytes]:
