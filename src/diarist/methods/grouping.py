@@ -19,7 +19,7 @@ from diarist.voices.pieces import Piece, builtin_embeddings, seconds_of
 
 WITH_NETWORK = Calibration(
     threshold=0.665,
-    narrowband=0.1,
+    narrowband=0.125,
     last_pair=0.17,
     disagreement=0.32,
     sure_gain=0.0,
@@ -28,7 +28,7 @@ WITH_NETWORK = Calibration(
 )
 BUILTIN_ALONE = Calibration(
     threshold=0.58,
-    narrowband=0.09,
+    narrowband=0.11,
     last_pair=0.22,
     disagreement=0.55,
     sure_gain=0.12,
