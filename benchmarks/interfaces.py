@@ -64,8 +64,8 @@ def features(audio, words, people, out, client):
         "track": (lambda: diarist.track(audio, known=people), [audio, "--known", people]),
         "link": (lambda: diarist.link([audio]), [audio, "-o", f"{out}/"]),
         "enroll": (
-            lambda: diarist.enroll(out, "Ana", audio, end=4),
-            [out, "Ana", audio, "--end", 4],
+            lambda: diarist.enroll(out, "Ana", audio, start=7, end=10),
+            [out, "Ana", audio, "--start", 7, "--end", 10],
         ),
         "events": (lambda: diarist.events(audio), [audio]),
         "changes": (lambda: diarist.changes(audio), [audio]),
