@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -60,6 +60,7 @@ class Scene:
         )
         """Frames in which somebody on this track could be speaking."""
 
+    @cached_property
     def talker_probabilities(self) -> Floats:
         """The built-in model's chances of nobody, one and two talking, as [frame, 3]."""
         speech, overlap = (

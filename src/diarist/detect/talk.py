@@ -47,7 +47,7 @@ class Talk:
 def find_talk(scene: Scene, network: Segmentation | None, doubtful: Mask) -> Talk:
     """The segmentation hears the `doubtful` frames, and whatever shares a window with them."""
     local = find_local_speakers(scene.track, network, scene.job, doubtful)
-    builtin, votes = scene.talker_probabilities(), local.talker_votes()
+    builtin, votes = scene.talker_probabilities, local.talker_votes()
     heard = votes.sum(axis=1, keepdims=True)
     segmented = np.where(heard > 0, votes / np.maximum(heard, 1e-6), builtin)
     return Talk(local, builtin, segmented, np.minimum(heard, 1), scene.usable)

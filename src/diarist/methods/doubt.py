@@ -18,7 +18,7 @@ _MIN_LIKENESS, _SIDE_STEPS, _STEP_FRAMES = 0.35, 12, 10
 
 def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
     """All but events, clear silence, and one voice talking on without a pause."""
-    nobody, one, two = scene.talker_probabilities().T
+    nobody, one, two = scene.talker_probabilities.T
     talk = (1 - nobody) * scene.usable
     silent = long_runs(moving_mean(talk, 10) < _SILENCE_CHANCE, _SILENCE_FRAMES)
     alone = (one > 0.5).astype(np.float32)

@@ -14,9 +14,9 @@ from diarist.detect.scene import Scene
 from diarist.detect.talk import find_talk
 from diarist.methods.first_pass import Excerpt
 from diarist.methods.grouping import Embedded
-from diarist.methods.labels import NOBODY, Labels
+from diarist.methods.labels import Labels
 from diarist.methods.naming import People
-from diarist.methods.resegment import decide_frames
+from diarist.methods.resegment import decide_frames, frame_speakers
 from diarist.models.library import Library
 from diarist.settings import Count
 from diarist.timeline import speaker_label
@@ -79,11 +79,9 @@ class Listener:
 
         present = offset + scene.frame_count
         speakers, names = self._cluster(self._current, present)
-        clustered = np.full(scene.frame_count, NOBODY)
-        for memory, speaker in zip(self._current, speakers, strict=True):
-            if memory.piece.frames[-1] >= offset:
-                clustered[memory.piece.frames[memory.piece.frames >= offset] - offset] = speaker
-        discriminant = Discriminant([memory.piece for memory in self._current], speakers)
+        pieces = [memory.piece for memory in self._current]
+        clustered = frame_speakers(pieces, speakers, scene.frame_count, offset)
+        discriminant = Discriminant(pieces, speakers)
         excerpt = Excerpt(talk, voice.read(0, scene.frame_count), clustered)
         self._keep([memory for memory in fresh if memory.piece.frames[-1] < present - _OPEN_FRAMES])
         return decide_frames(excerpt, discriminant), names

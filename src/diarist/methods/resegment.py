@@ -50,10 +50,14 @@ def resegment(
     return labels
 
 
-def frame_speakers(pieces: Sequence[Piece], speakers: Ints, frame_count: int) -> Ints:
+def frame_speakers(
+    pieces: Sequence[Piece], speakers: Ints, frame_count: int, first: int = 0
+) -> Ints:
+    """The speaker of the piece that each frame is in, from frame `first` on."""
     clustered = np.full(frame_count, NOBODY)
     for piece, speaker in zip(pieces, speakers, strict=True):
-        clustered[piece.frames] = speaker
+        if piece.frames[-1] >= first:
+            clustered[piece.frames[piece.frames >= first] - first] = speaker
     return clustered
 
 
