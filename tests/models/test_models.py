@@ -4,6 +4,7 @@ import subprocess
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -18,6 +19,7 @@ from diarist.models import campplus_graph, hub
 from diarist.models.embedding import EmbeddingNetwork
 from diarist.models.graph import Graph
 from diarist.models.integer_graph import IntegerGraph
+from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
 from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
 from tests.support import COMMAND, EXAMPLE, der, needs_shared
@@ -151,6 +153,14 @@ def test_a_rebuild_that_disagrees_is_not_used(pieces, tmp_path, monkeypatch):
     np.testing.assert_allclose(
         EmbeddingNetwork(model)(pieces), unit(Network(model.content, "")(pieces)), atol=1e-4
     )
+
+
+def test_a_failure_to_read_the_probe_does_not_condemn_the_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
+    model = hub.ModelFile(tmp_path / "model.onnx", CONTENT, PIN.sha256)
+    with mock.patch("av.open", side_effect=TypeError), pytest.raises(TypeError):
+        rebuilt_graphs(model, lambda _: [b"faster"])
+    assert rebuilt_graphs(model, lambda _: [b"faster"]) == [b"faster"]
 
 
 def test_any_model_of_the_right_shape_can_be_the_voice_model(tmp_path):

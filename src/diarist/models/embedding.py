@@ -11,7 +11,7 @@ from diarist.arrays import unit
 from diarist.errors import ModelError
 from diarist.features.spectrum import FBANK_BANDS, fbank
 from diarist.models.hub import ModelFile
-from diarist.models.rebuilt import probe_samples, rebuilt_graphs
+from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
 from diarist.units import Floats
 
@@ -36,10 +36,10 @@ def _without_mean(pieces: Floats) -> Floats:
     return centred
 
 
-def _build_and_check(model: ModelFile) -> list[bytes]:
+def _build_and_check(model: ModelFile, samples: Floats) -> list[bytes]:
     from diarist.models import campplus_graph
 
-    frames = fbank(probe_samples())
+    frames = fbank(samples)
     pieces = frames[: len(frames) // PIECE_FRAMES * PIECE_FRAMES]
     pieces = _without_mean(pieces.reshape(-1, PIECE_FRAMES, FBANK_BANDS))
     unseen = np.arange(len(pieces)) % 4 == 1

@@ -21,29 +21,30 @@ from diarist.workers import serial_blas
 
 logger = logging.getLogger(__name__)
 
-
-def probe_samples() -> Floats:
-    """Synthetic speech in several conditions, for calibrating and checking a rebuilt graph."""
-    return read_samples(WEIGHTS / "probe.opus")
+_PROBE = WEIGHTS / "probe.opus"
+"""Synthetic speech in several conditions, for calibrating and checking a rebuilt graph."""
 
 
 @cache
 def _recipe_digest() -> str:
     """Changes with anything that could change a rebuilt graph or its verdict."""
     digest = hashlib.sha256(f"{RUNTIME_VERSION} {platform.machine()}".encode())
-    for path in [*sorted(Path(__file__).parent.glob("*.py")), WEIGHTS / "probe.opus"]:
+    for path in [*sorted(Path(__file__).parent.glob("*.py")), _PROBE]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 
 
-def rebuilt_graphs(model: ModelFile, build_and_check: Callable[[], list[bytes]]) -> list[bytes]:
+def rebuilt_graphs(
+    model: ModelFile, build_and_check: Callable[[Floats], list[bytes]]
+) -> list[bytes]:
     """An empty list means that the model has to run as published."""
     path = cache_folder() / "rebuilt" / f"{model.sha256[:16]}-{_recipe_digest()}.zip"
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return [archive.read(name) for name in archive.namelist()]
+    probe = read_samples(_PROBE)  # a failure here says nothing of the model, so it is not cached
     try:
         with serial_blas():  # or the calibration would depend on the number of cores
-            graphs = build_and_check()
+            graphs = build_and_check(probe)
     except (LookupError, StopIteration, TypeError, ValueError):  # not the network we know
         graphs = []
     if not graphs:

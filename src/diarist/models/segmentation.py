@@ -9,7 +9,7 @@ import numpy as np
 
 from diarist.errors import ModelError
 from diarist.models.hub import ModelFile
-from diarist.models.rebuilt import probe_samples, rebuilt_graphs
+from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
 from diarist.units import Floats
 
@@ -51,10 +51,10 @@ def _run_rebuilt(filters: Network, rest: Network, windows: Floats) -> Floats:
     return rest(filtered)
 
 
-def _build_and_check(model: ModelFile) -> list[bytes]:
+def _build_and_check(model: ModelFile, samples: Floats) -> list[bytes]:
     from diarist.models import segmentation_graph
 
-    label, samples = str(model.path), probe_samples()
+    label = str(model.path)
     probe = np.stack([samples[None, s : s + WINDOW_SAMPLES] for s in (0, 90_000, 180_000)])
     expected = Network(model.content, label)(probe)
     if expected.shape != (len(probe), WINDOW_STEPS, len(POWERSET)):
