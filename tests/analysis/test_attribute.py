@@ -69,7 +69,7 @@ def test_every_output_keeps_the_words_and_the_names(cli, tmp_path):
         "score": 0.9,
         "speaker": "<Ben> -->",
     }
-    assert [cue.voice for cue in webvtt.read(tmp_path / "out.vtt")] == ["Ana", "&lt;Ben&gt; --&gt;"]
+    assert [cue.voice for cue in webvtt.read(tmp_path / "out.vtt")] == ["Ana", "<Ben> -->"]
     assert [cue.start for cue in pysubs2.load(tmp_path / "out.srt")] == [0, 2050]
     assert " ".join(segment.text for segment in load_transcript(tmp_path / "out.vtt")) == TEXT
     assert r"**\<Ben\> --\>** (0:02): Yes" in (tmp_path / "out.md").read_text()

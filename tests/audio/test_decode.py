@@ -191,6 +191,17 @@ def test_a_playlist_opens_neither_a_socket_nor_a_file(wav, name, template, monke
             server.accept()
 
 
+@needs("ffmpeg")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".m4a"])
+def test_a_title_that_is_not_utf8_draws_no_error_or_warning(wav, suffix):
+    path = converted(wav, suffix, "-metadata", "title=Reunion")
+    expected = read_samples(path)
+    assert b"Reunion" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Reunion", "Réunion".encode("latin-1")))
+    np.testing.assert_array_equal(read_samples(path), expected)
+
+
 def test_a_pipe_is_read(tmp_path):
     soundfile.write(tmp_path / "tone.wav", sine(300, 0.1), RATE)
     reader, writer = os.pipe()

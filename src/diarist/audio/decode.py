@@ -45,7 +45,8 @@ def open_container(file: BinaryIO, *, unfinished: bool = False) -> Iterator[Inpu
     else:
         options["max_size"] = str(_WAV_PACKET_BYTES)
     try:
-        container = av.open(file, "r", container_options=options, metadata_errors="replace")
+        # As `container_options`, the WAV ones would draw a warning on every other format.
+        container = av.open(file, "r", options=options)
     except av.error.PatchWelcomeError as error:
         raise AudioError("FFmpeg cannot decode this variant of the format") from error
     except (av.FFmpegError, OSError) as error:
@@ -167,7 +168,9 @@ def decode(
                     stated = 0
                     break
             # The empty packets that flush the decoders carry no index of their own.
-            if decoder := decoders.get(index if packet.size else packet.stream.index):
+            if not packet.size and packet.stream:
+                index = packet.stream.index
+            if decoder := decoders.get(index):
                 yield from decoder.decode(packet)
         for decoder in decoders.values():
             yield from decoder.flush()

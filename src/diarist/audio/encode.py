@@ -39,12 +39,12 @@ def encoder(file: BinaryIO, suffix: str, rate_hz: int, channels: int = 1) -> Ite
         stream = container.add_stream(codec, rate_hz, quick, layout=f"{channels}c")
         assert isinstance(stream, av.AudioStream)
         if bit_rate:
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
 
         def write(samples: Floats) -> None:
             if len(samples):
                 packed = np.ascontiguousarray(samples, np.float32).reshape(1, -1)
-                frame = av.AudioFrame.from_ndarray(packed, "flt", stream.layout.name)
+                frame = av.AudioFrame.from_ndarray(packed, "flt", stream.codec_context.layout)
                 frame.sample_rate = rate_hz
                 container.mux(stream.encode(frame))
 

@@ -51,7 +51,7 @@ class Resampler:
             self._layout = self._layout or frame.layout
             if self._layout.nb_channels > MAX_CHANNELS:
                 raise AudioError(f"more channels than the limit of {MAX_CHANNELS}")
-            self._filter = av.AudioResampler("flt", self._layout, self.rate_hz)
+            self._filter = av.AudioResampler("flt", self._layout, self.rate_hz, threads=1)
         frames = self._filter.resample(frame) if self._filter else []
         blocks: list[Floats] = [
             np.asarray(f.to_ndarray(), np.float32).reshape(f.samples, -1) for f in frames
