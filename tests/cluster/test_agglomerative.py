@@ -4,7 +4,11 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from diarist.arrays import unit
 from diarist.cluster.agglomerative import average_linkage
+from diarist.cluster.groups import Groups
+from diarist.cluster.kmeans import group_sums
+from diarist.cluster.votes import Votes
 from diarist.methods.grouping import Embedded
+from diarist.methods.sampling import absorb_small_groups
 from diarist.settings import Count
 from diarist.voices.pieces import Piece
 
@@ -35,19 +39,40 @@ def as_pieces(vectors, apart_frames=80):
     ]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_sums_and_votes_agree_with_their_matrix_forms(seed):
+    rng = np.random.default_rng(seed)
+    labels, values = rng.choice([-1, 0, 1, 3], 40), rng.normal(size=(40, 5))
+    member = np.arange(4)[:, None] == labels
+    np.testing.assert_allclose(group_sums(values, labels, 4), member @ values)
+
+    windows = [(np.arange(first, first + 9), rng.random((9, 3))) for first in range(0, 32, 5)]
+    by_group = np.array([member[:, pieces] @ shares for pieces, shares in windows])
+    agreed, met = Votes.of_windows(windows).between(labels)
+    np.testing.assert_allclose(agreed, np.einsum("was,wbs->ab", by_group, by_group))
+    np.testing.assert_allclose(met, np.einsum("was,wbt->ab", by_group, by_group))
+
+
+def test_a_large_group_absorbs_its_own_voice_but_not_a_brief_stranger():
+    sizes = [20, 20, 3, 2, 1]
+    speakers, groups = np.repeat([0, 1, 1, 2, 0], sizes), np.repeat([0, 1, 2, 3, -1], sizes)
+    pieces = Groups.of_each(voices(np.random.default_rng(0), speakers), np.ones(len(groups)))
+    assert np.array_equal(absorb_small_groups(groups, pieces), np.repeat([0, 1, 1, 2, -1], sizes))
+
+
 def test_fifty_speakers_over_four_hours_do_not_collapse():
     rng = np.random.default_rng(0)
     speakers = rng.integers(50, size=1500).repeat(6)
     embeddings = voices(rng, speakers)
     embedded = Embedded(as_pieces(embeddings), embeddings)
-    assert same_partition(embedded.speakers(embedded.first_groups(), None, Count()), speakers)
+    assert same_partition(embedded.speakers(embedded.first_groups(), Count()), speakers)
 
 
 def test_somebody_who_says_one_sentence_is_counted():
     speakers = np.repeat([0, 1, 2, 0], [20, 20, 1, 20])
     embeddings = unit(voices(np.random.default_rng(0), speakers) + 0.04)  # all in one room
     embedded = Embedded(as_pieces(embeddings), embeddings)
-    assert same_partition(embedded.speakers(embedded.first_groups(), None, Count()), speakers)
+    assert same_partition(embedded.speakers(embedded.first_groups(), Count()), speakers)
 
 
 def test_one_person_in_two_long_sittings_is_one_speaker():
@@ -55,7 +80,7 @@ def test_one_person_in_two_long_sittings_is_one_speaker():
     speakers = sittings // 2
     embeddings = unit(1.65 * voices(rng, speakers, 0.7) + voices(rng, sittings, 0.7))
     embedded = Embedded(as_pieces(embeddings, apart_frames=75), embeddings)
-    assert same_partition(embedded.speakers(sittings, None, Count()), speakers)
+    assert same_partition(embedded.speakers(sittings, Count()), speakers)
 
 
 def test_two_whom_the_builtin_model_confuses_are_parted_by_the_network():

@@ -1,5 +1,7 @@
 """The default method, and the faults reported against other diarizers."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -30,6 +32,11 @@ def test_the_example_is_found_with_its_overlap(result, truth):
     assert der(truth, result) < 6
     assert any(start < 15.5 < end for start, end in result.overlaps())
     assert all(0 <= turn.confidence <= 1 for turn in result)
+
+
+def test_the_default_method_does_not_wait_for_scipy_to_load():
+    code = f"import diarist, sys; diarist.diarize({str(EXAMPLE)!r}); print('scipy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_the_builtin_voice_model_finds_the_same_people(truth):

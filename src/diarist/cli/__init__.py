@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import signal
@@ -95,4 +96,5 @@ def main() -> None:
     status = run(sys.argv[1:])
     if status == INTERRUPTED:  # do not wait for a worker that is blocked on its input
         os._exit(status)
+    gc.freeze()  # a last sweep of every library's objects would only delay the exit
     sys.exit(status)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from diarist.units import Floats, Ints
 
@@ -16,19 +17,13 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
     return distances
 
 
-def membership(groups: Ints, count: int) -> csr_array:
-    """[group, item], with a 1 for each item whose group is not negative."""
-    items = np.argsort(groups, kind="stable")
-    bounds = np.searchsorted(groups[items], np.arange(count + 1))
-    items = items[bounds[0] :]
-    return csr_array(
-        (np.ones(len(items), np.float32), items, bounds - bounds[0]), (count, len(groups))
-    )
-
-
 def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
-    """The sum of the rows in each group, as [group, column]."""
-    sums: Floats = membership(groups, count) @ values
+    """The sum of the rows in each group. Rows with a negative group are left out."""
+    order = np.argsort(groups, kind="stable")
+    bounds = np.searchsorted(groups[order], np.arange(count + 1)).tolist()
+    sums = np.zeros((count, *values.shape[1:]), np.result_type(values, np.float32))
+    for group, (first, stop) in enumerate(pairwise(bounds)):
+        sums[group] = values[order[first:stop]].sum(axis=0)
     return sums
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from diarist.cluster.agglomerative import UNASSIGNED, agglomerate, compact
 from diarist.cluster.groups import Groups
-from diarist.cluster.kmeans import membership
+from diarist.cluster.votes import Votes
 from diarist.settings import Count
 from diarist.units import Floats, Ints, Mask
 
@@ -59,8 +58,7 @@ class Evidence:
     aloneness: Floats
     runs_on: Mask
     """Whether each piece follows the one before without a pause."""
-    local_speakers: tuple[csr_array, csr_array] | None
-    """Each piece's share in each window's local speakers, and in each window."""
+    votes: Votes
     narrowband: bool
 
 
@@ -85,12 +83,8 @@ def cluster_speakers(
     return np.where(labels < 0, _best_groups(labels, evidence)[0], labels)
 
 
-def _segmentation_votes(member: csr_array, evidence: Evidence) -> tuple[Floats, Floats]:
-    """How often the segmentation took two groups for one person, and how often it heard both."""
-    if not evidence.local_speakers:
-        return np.zeros((member.shape[0],) * 2), np.zeros((member.shape[0],) * 2)
-    agreed, met = ((s @ s.T).toarray() for s in (member @ s for s in evidence.local_speakers))
-    return agreed, met
+def _totals(values: Floats, labels: Ints) -> Floats:
+    return np.bincount(labels + 1, values)[1:].astype(float)
 
 
 def _without_oddments(labels: Ints, evidence: Evidence) -> Ints:
@@ -99,12 +93,9 @@ def _without_oddments(labels: Ints, evidence: Evidence) -> Ints:
     It shows in two ways at once: the segmentation doubts that it is one person talking, and hears
     it as part of other people's turns.
     """
-    member = membership(labels, labels.max() + 1)
-    agreed, met = (
-        votes.sum(axis=1) - votes.diagonal() for votes in _segmentation_votes(member, evidence)
-    )
-    seconds = member @ evidence.seconds
-    doubtful = seconds / (member @ (evidence.seconds / evidence.aloneness)) < _MIN_ALONENESS
+    agreed, met = (votes.sum(axis=1) - votes.diagonal() for votes in evidence.votes.between(labels))
+    seconds = _totals(evidence.seconds, labels)
+    doubtful = seconds / _totals(evidence.seconds / evidence.aloneness, labels) < _MIN_ALONENESS
     odd = doubtful & (agreed > _MAX_AGREEMENT * (met + 3)) & (seconds < seconds.max() / 2)
     return compact(np.where(odd[labels], UNASSIGNED, labels))
 
@@ -116,13 +107,12 @@ def _starting_point(labels: Ints, seconds: Floats, count: Count) -> Ints:
             if len(labels) <= _MAX_FIRST_GROUPS
             else np.arange(len(labels)) * _MAX_FIRST_GROUPS // len(labels)
         )
-    largest = np.argsort(-(membership(labels, labels.max() + 1) @ seconds))[:_MAX_FIRST_GROUPS]
+    largest = np.argsort(-_totals(seconds, labels))[:_MAX_FIRST_GROUPS]
     return compact(np.where(np.isin(labels, largest), labels, UNASSIGNED))
 
 
 def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> Floats:
-    member = membership(labels, labels.max() + 1)
-    seconds = member @ evidence.seconds
+    seconds = _totals(evidence.seconds, labels)
     shorter = np.minimum.outer(seconds, seconds)
     brevity = calibration.brevity_seconds * (1 + evidence.narrowband) / np.maximum(shorter, 0.6)
     gains: Floats = brevity - calibration.threshold - calibration.narrowband * evidence.narrowband
@@ -134,7 +124,7 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
 
     # How often the segmentation, hearing both in one window, took them for two. It also reacts to
     # a change of microphone, so with much speech the embeddings are left to decide.
-    agreed, met = _segmentation_votes(member, evidence)
+    agreed, met = evidence.votes.between(labels)
     disagreement = (met - agreed - _USUAL_DISAGREEMENT * met) / (met + 30)
     gains -= calibration.disagreement * disagreement / (1 + shorter / 20)
     # Nor does one person in two sittings run on from the one into the other.

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from diarist.arrays import takeovers
 from diarist.audio.track import Track
@@ -86,30 +85,16 @@ class LocalSpeakers:
             votes[window.frames] += window.weights * (window.classes @ _TALKERS)
         return votes
 
-    def shares(self, pieces: Sequence[Ints]) -> tuple[csr_array, csr_array]:
-        """How far each piece of frames belongs to each local speaker, and to each window."""
+    def shares(self, pieces: Sequence[Ints]) -> Iterator[tuple[Ints, Floats]]:
+        """For each window, the pieces in it and how far each belongs to each local speaker."""
         owner = np.full(self.frame_count, -1)
         for index, frames in enumerate(pieces):
             owner[frames] = index
-        parts = [(np.zeros(0, int), np.zeros(0, int), np.zeros((0, LOCAL_SPEAKERS)))]
-        for index, window in enumerate(self):
-            heard = np.unique(owner[window.frames])
-            heard = heard[heard >= 0]
-            frames = (heard[:, None] == owner[window.frames]) @ window.classes[
-                :, 1 : LOCAL_SPEAKERS + 1
-            ]
-            share = frames / np.maximum(frames.sum(axis=1, keepdims=True), _FULL_SAY_FRAMES)
-            parts.append((heard, np.full(len(heard), index), share))
-        piece, window_index, share = (np.concatenate(column) for column in zip(*parts, strict=True))
-        speaker = LOCAL_SPEAKERS * window_index[:, None] + np.arange(LOCAL_SPEAKERS)
-        windows = len(self.starts)
-        return (
-            csr_array(
-                (share.ravel(), (piece.repeat(LOCAL_SPEAKERS), speaker.ravel())),
-                (len(pieces), LOCAL_SPEAKERS * windows),
-            ),
-            csr_array((share.sum(axis=1), (piece, window_index)), (len(pieces), windows)),
-        )
+        for window in self:
+            owners = owner[window.frames]
+            heard = np.unique(owners[owners >= 0])
+            alone = (heard[:, None] == owners) @ window.classes[:, 1 : LOCAL_SPEAKERS + 1]
+            yield heard, alone / np.maximum(alone.sum(axis=1, keepdims=True), _FULL_SAY_FRAMES)
 
     def changes(self) -> Mask:
         """The frames at which some window hears another speaker take over."""

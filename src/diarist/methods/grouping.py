@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from diarist.cluster.agglomerative import UNASSIGNED, average_linkage, compact
 from diarist.cluster.groups import Groups, reliability
 from diarist.cluster.speakers import Calibration, Evidence, View, cluster_speakers
+from diarist.cluster.votes import Votes
 from diarist.settings import Count
 from diarist.units import Floats, Ints
 from diarist.voices.frames import is_narrowband
@@ -90,8 +90,8 @@ class Embedded:
     def speakers(
         self,
         groups: Ints,
-        local_speakers: tuple[csr_array, csr_array] | None,
         count: Count,
+        votes: Votes = Votes.of_windows([]),
         **changes: float,
     ) -> Ints:
         """`changes` are to the calibration."""
@@ -101,7 +101,7 @@ class Embedded:
             self.sure_seconds,
             np.array([piece.aloneness for piece in self.pieces]),
             runs_on=np.append(False, starts[1:] - ends[:-1] <= _MAX_RUN_ON_FRAMES),
-            local_speakers=local_speakers,
+            votes=votes,
             narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),
         )
         calibration = BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK

@@ -129,7 +129,6 @@ class Listener:
             )
         speakers = embedded.speakers(
             groups,
-            None,
             Count(most=self.bounds.most),
             brevity_seconds=_YOUNG_BREVITY_SECONDS if young else _BREVITY_SECONDS,
         )

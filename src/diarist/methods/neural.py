@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from diarist.cluster.votes import Votes
 from diarist.detect.scene import Scene
 from diarist.detect.talk import find_talk
 from diarist.methods.doubt import doubtful_frames
@@ -38,8 +39,8 @@ class Neural:
         embedded, groups = embed_sample(pieces, scene, library.voice().network)
         # One side of a call is usually one person.
         changes = {} if scene.track.muted is None else {"last_pair": 0.0}
-        shares = talk.local.shares([piece.frames for piece in pieces])
-        speakers = embedded.speakers(groups, shares, count, **changes)
+        votes = Votes.of_windows(talk.local.shares([piece.frames for piece in pieces]))
+        speakers = embedded.speakers(groups, count, votes, **changes)
         labels = resegment(pieces, speakers, talk, voice, scene.job)
         return replace(labels, voices=embedded.views[0].pieces.merged(speakers))
 
