@@ -20,7 +20,8 @@ logger = logging.getLogger(__name__)
 
 _WARM_UP_SECONDS = 2  # decoded ahead of a chosen stretch, since codecs lean on what came before
 _GAP_SECONDS = 0.1
-_WAV_PACKET_BYTES = 1 << 16
+# Large packets are read faster, but FFmpeg would search 32 of them for a disguised codec.
+_WAV_OPTIONS = {"max_size": "65536", "max_probe_packets": "2"}
 _SHORTFALL_SECONDS = 0.25  # encoder padding and rounding stay below this
 # Formats whose header states the length; FFmpeg estimates the others' from the bit rate.
 _STATE_THEIR_LENGTH = {"flac", "mov", "matroska", "ogg", "aiff", "caf", "asf", "wv", "ape", "tta"}
@@ -37,15 +38,15 @@ class Block:
 
 
 @contextmanager
-def open_container(file: BinaryIO, *, unfinished: bool = False) -> Iterator[InputContainer]:
+def open_container(file: BinaryIO, structure: integrity.Structure) -> Iterator[InputContainer]:
     # No protocol is allowed, so a playlist can open neither a URL nor another file.
-    options = {"protocol_whitelist": "none", "ignore_length": str(int(unfinished))}
+    options = {"protocol_whitelist": "none", "ignore_length": str(int(structure.unfinished))}
     if not file.seekable():  # a live stream must not be read ahead of its first block
         options |= {"probesize": "2048", "analyzeduration": "1"}
-    else:
-        options["max_size"] = str(_WAV_PACKET_BYTES)
+    elif structure.wav:
+        options |= _WAV_OPTIONS
     try:
-        # As `container_options`, the WAV ones would draw a warning on every other format.
+        # As `container_options`, `ignore_length` would draw a warning on all but WAV.
         container = av.open(file, "r", options=options)
     except av.error.PatchWelcomeError as error:
         raise AudioError("FFmpeg cannot decode this variant of the format") from error
@@ -142,7 +143,7 @@ def decode(
     """Blocks that cover at least `start` to `end`. A `rate_hz` of None keeps the file's."""
     seekable = file.seekable()
     structure = integrity.inspect(file) if seekable else integrity.Structure(unfinished=True)
-    with open_container(file, unfinished=structure.unfinished) as container:
+    with open_container(file, structure) as container:
         streams = container.streams.audio
         rate_hz = rate_hz or max(s.codec_context.sample_rate for s in streams if s.codec_context)
         stated = _stated_seconds(container) if seekable else 0

@@ -19,6 +19,7 @@ _MAX_CHUNKS = 10_000
 
 @dataclass(frozen=True)
 class Structure:
+    wav: bool = False
     unfinished: bool = False
     big_endian: bool = False
 
@@ -32,7 +33,7 @@ def inspect(file: BinaryIO) -> Structure:
     structure = Structure()
     if head[:4] in (b"RIFF", b"RIFX", b"RF64", b"BW64") and head[8:12] == b"WAVE":
         big_endian = head[:4] == b"RIFX"
-        structure = Structure(_wav_unfinished(file, size, big_endian), big_endian)
+        structure = Structure(True, _wav_unfinished(file, size, big_endian), big_endian)
     elif head[:4] == b"OggS":
         _check_ogg_pages(file, size)
     elif head[:7] == b"NIST_1A":
