@@ -130,5 +130,7 @@ def find_local_speakers(
         windows *= 0.05 / max(float(windows.std()), 1e-9)
         return network(windows)[:, _STEP_AT_FRAME].astype(np.float16)
 
-    batches = np.array_split(starts, math.ceil(len(starts) / _WINDOWS_PER_TASK))
+    # Even a short recording is work for two cores.
+    tasks = max(min(2, len(starts)), math.ceil(len(starts) / _WINDOWS_PER_TASK))
+    batches = np.array_split(starts, tasks)
     return LocalSpeakers(track.frame_count, starts, np.concatenate(job.map(classify, batches)))
