@@ -13,23 +13,42 @@ from diarist.units import Floats
 
 _SINC_STRIDE = 10
 _POOL = 3
+_LOW_BANDS = 8  # up to about 570 Hz, where the outputs are slow enough to trace the waveform
+_FAINT_TAPS = 25  # at each end of a filter; together they hold about 0.02% of its energy
 _HEIGHT = np.array([2])
 
 
 def rebuild_filters(model: bytes) -> bytes:
-    """[1, 1, sample] of unit variance to [1, filter, sample / 30]."""
-    layers = read_layers(model)
+    """[1, 1, sample] of unit variance to [1, filter, sample / 30].
+
+    As published, a step is the peak of three outputs. In a high band that is a rough measure of
+    the envelope, which one output of the band's cosine filter and one of its sine filter give.
+    """
+    layers, graph = read_layers(model), Graph()
     (gain, shift), sinc = layers["InstanceNormalization"][0], layers["If"][0][0]
-    graph = Graph()
-    x = _convolve(
-        graph,
-        graph.op("Unsqueeze", "x", _HEIGHT),
-        sinc * gain,
-        sinc.sum(axis=(1, 2)) * shift,
-        _SINC_STRIDE,
-    )
-    x = graph.op("LeakyRelu", x, alpha=-1.0)  # the same as Abs, but it fuses with the convolution
-    return graph.serialise("x", [1, 1, "samples"], _pool(graph, x))
+
+    def filtered(bands: slice, stride: int, delay: int) -> str:
+        """The cosine filters of some bands, then their sine filters."""
+        taps = np.concatenate([half[bands] for half in np.split(sinc, 2)])
+        edges = np.array([[_FAINT_TAPS + delay], [-_FAINT_TAPS - delay]])
+        x = graph.op("Unsqueeze", graph.op("Slice", "x", *edges, np.array([2])), _HEIGHT)
+        weights = gain * taps[..., _FAINT_TAPS:-_FAINT_TAPS]
+        return _convolve(graph, x, weights, shift * taps.sum(axis=(1, 2)), stride)
+
+    def halves(x: str, size: int) -> list[str]:
+        edges = np.array([[[0], [size], [1]], [[size], [2 * size], [1]]])
+        return [graph.op("Slice", x, *half) for half in edges]
+
+    low = filtered(slice(_LOW_BANDS), _SINC_STRIDE, 0)
+    low = graph.op(
+        "LeakyRelu", low, alpha=-1.0
+    )  # the same as Abs, but it fuses with the convolution
+    cosines, sines = halves(_pool(graph, low), _LOW_BANDS)
+    high = filtered(slice(_LOW_BANDS, None), _POOL * _SINC_STRIDE, _SINC_STRIDE)
+    power = graph.op("Add", *halves(graph.op("Mul", high, high), len(sinc) // 2 - _LOW_BANDS))
+    envelope = graph.op("Squeeze", graph.op("Sqrt", power), _HEIGHT)
+    x = graph.op("Concat", cosines, envelope, sines, envelope, axis=1)
+    return graph.serialise("x", [1, 1, "samples"], x)
 
 
 def rebuild_windows(model: bytes) -> bytes:
