@@ -12,7 +12,7 @@ from diarist.models.embedding import EmbeddingNetwork
 from diarist.units import Ints
 from diarist.voices.pieces import Piece, network_embeddings
 
-_FEW_PIECES = 50  # about a minute of speech: little evidence, and cheap to hear whole
+_FEW_PIECES = 70  # about 100 s of speech: little evidence, and cheap to hear whole
 _LARGE_GROUP_PIECES, _SURE_SIMILARITY = 10, 0.75
 _LEAST_HEARD, _SHARE_HEARD = 6, 0.12
 
