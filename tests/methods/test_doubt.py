@@ -45,8 +45,13 @@ def fluent(speech, truth):
 
 
 def test_silence_and_one_steady_voice_are_not_in_doubt(fluent):
-    assert not doubt_in(hiss(20)).any()
+    assert not doubt_in(hiss(20), fluent["Linda"])[: 19 * FRAME_RATE_HZ].any()
     assert doubt_in(fluent["Linda"], fluent["Linda"])[FRAME_RATE_HZ:-FRAME_RATE_HZ].mean() < 0.1
+
+
+def test_noise_as_loud_as_the_speech_is_in_doubt(fluent):
+    noise = hiss(20) / hiss(20).std() * fluent["Linda"].std()
+    assert doubt_in(noise, fluent["Linda"])[: 19 * FRAME_RATE_HZ].all()
 
 
 @pytest.mark.parametrize("event", ["change", "pause", "overlap"])

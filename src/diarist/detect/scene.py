@@ -43,7 +43,9 @@ class Scene:
 
         keyed = self._covering([tone for tone in self.tones if tone.key])
         toned = self._covering(self.tones)
-        self.dead = dead_frames(np.concatenate(ranges))
+        all_ranges = np.concatenate(ranges)
+        self.peak_levels_db: Floats = 20 * np.log10(all_ranges[:, 0] + 1e-9)
+        self.dead = dead_frames(all_ranges)
         self.zeros = long_runs(self.dead, MIN_ZERO_FRAMES)
         self.music = find_music(music_logits, self.zeros | keyed, toned)
         if track.muted is not None:

@@ -12,6 +12,7 @@ from diarist.units import FRAME_RATE_HZ, Floats, Mask
 from diarist.voices.frames import VoiceFrames
 
 _SILENCE_CHANCE, _SILENCE_FRAMES = 0.03, 2 * FRAME_RATE_HZ
+_SILENCE_BELOW_SPEECH_DB = 6
 _MIN_TALK_SHARE, _MAX_HESITATION, _MAX_OVERLAP_CHANCE = 0.4, 0.1, 0.3
 _MIN_LIKENESS, _SIDE_STEPS, _STEP_FRAMES = 0.35, 12, 10
 
@@ -20,7 +21,6 @@ def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
     """All but events, clear silence, and one voice talking on without a pause."""
     nobody, one, two = scene.talker_probabilities.T
     talk = (1 - nobody) * scene.usable
-    silent = long_runs(moving_mean(talk, 10) < _SILENCE_CHANCE, _SILENCE_FRAMES)
     alone = (one > 0.5).astype(np.float32)
     likeness = scene.spectrogram.map_blocks(lambda block: _likeness_across(block, voice, alone))
     steady = (
@@ -29,8 +29,16 @@ def doubtful_frames(scene: Scene, voice: VoiceFrames) -> Mask:
         & (moving_mean(two, 10) < _MAX_OVERLAP_CHANCE)
         & (np.concatenate(likeness) > _MIN_LIKENESS)
     )
-    doubtful: Mask = scene.usable & ~silent & ~steady
+    doubtful: Mask = scene.usable & ~_clear_silence(scene, talk) & ~steady
     return doubtful
+
+
+def _clear_silence(scene: Scene, talk: Floats) -> Mask:
+    """Noise that is nearly as loud as the speech hides some of it from the sound model."""
+    levels_db = scene.peak_levels_db
+    speech_db = np.median(levels_db[talk > 0.5]) if (talk > 0.5).any() else -np.inf
+    quiet: Mask = moving_mean(levels_db, 10) < speech_db - _SILENCE_BELOW_SPEECH_DB
+    return quiet & long_runs(moving_mean(talk, 10) < _SILENCE_CHANCE, _SILENCE_FRAMES)
 
 
 def _likeness_across(block: range, voice: VoiceFrames, alone: Floats) -> Floats:
