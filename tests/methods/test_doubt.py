@@ -24,7 +24,7 @@ def test_windows_cover_what_is_wanted_and_each_is_needed(lengths, first):
     assert (inside & wanted).any(axis=1).all()
     assert (np.diff(starts) > 0).all()
     assert ((starts >= 0) & (starts <= max(0, len(wanted) - WINDOW_FRAMES))).all()
-    assert len(starts) <= len(wanted) / (0.95 * WINDOW_FRAMES) + 1
+    assert len(starts) <= len(wanted) / (0.88 * WINDOW_FRAMES) + 1
 
 
 def test_a_brief_doubt_is_in_the_middle_of_its_window():

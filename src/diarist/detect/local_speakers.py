@@ -17,7 +17,7 @@ from diarist.workers import Job
 
 WINDOW_FRAMES = WINDOW_SAMPLES // FRAME_SAMPLES
 LOCAL_SPEAKERS = POWERSET.shape[1]
-_EDGE_FRAMES = 12
+_EDGE_FRAMES = 30
 _WINDOWS_PER_TASK = 10
 _FULL_SAY_FRAMES = 25
 _TALKERS = np.eye(3, dtype=np.float32)[POWERSET.sum(axis=1).astype(int)]

@@ -21,8 +21,8 @@ from diarist.workers import Job
 _BLOCK_FRAMES = 3000
 _MARGIN_FRAMES = 125
 # The network has heard only composed talk, so the segmentation keeps a say in how many speak.
-_NETWORK_SHARE = 0.5
-_SPEECH_CHANCE, _SURE_SPEECH_CHANCE = 0.43, 0.7
+_NETWORK_SHARE = 0.6
+_SPEECH_CHANCE, _SURE_SPEECH_CHANCE = 0.4, 0.7
 _OVERLAP_CHANCE, _USUAL_OVERLAP_SHARE = 0.4, 0.06
 
 
