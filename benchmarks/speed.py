@@ -96,7 +96,7 @@ def floor():
         network = Network(graph.serialise("x", list(x.shape), output), "")
         rates.append(20 * x.size * 512 / min(timed(network, x)[0] for _ in range(5)))
     # Millions of multiply-adds, as (integer, float), from the layers' shapes.
-    window, campplus, builtin = np.array([(81, 51), (525, 0), (66, 5)]) * 1e6
+    window, campplus, builtin = np.array([(81, 31), (525, 0), (66, 5)]) * 1e6
     paths, diarizer, seen = recordings(*SUITES), diarist.Diarizer(threads=1), [0.0, 0.0]
     segmentation, voice = diarizer.library.segmentation(), diarizer.library.voice().network
 
