@@ -40,9 +40,7 @@ def rebuild_filters(model: bytes) -> bytes:
         return [graph.op("Slice", x, *half) for half in edges]
 
     low = filtered(slice(_LOW_BANDS), _SINC_STRIDE, 0)
-    low = graph.op(
-        "LeakyRelu", low, alpha=-1.0
-    )  # the same as Abs, but it fuses with the convolution
+    low = graph.op("LeakyRelu", low, alpha=-1.0)  # Abs, but it fuses with the convolution
     cosines, sines = halves(_pool(graph, low), _LOW_BANDS)
     high = filtered(slice(_LOW_BANDS, None), _POOL * _SINC_STRIDE, _SINC_STRIDE)
     power = graph.op("Add", *halves(graph.op("Mul", high, high), len(sinc) // 2 - _LOW_BANDS))
