@@ -8,7 +8,7 @@ from diarist.cluster.groups import Groups
 from diarist.cluster.kmeans import group_sums
 from diarist.cluster.votes import Votes
 from diarist.methods.grouping import Embedded
-from diarist.methods.sampling import absorb_small_groups
+from diarist.methods.sampling import absorb_small_groups, hear_sample
 from diarist.settings import Count
 from diarist.voices.pieces import Piece
 
@@ -45,6 +45,7 @@ def test_sums_and_votes_agree_with_their_matrix_forms(seed):
     labels, values = rng.choice([-1, 0, 1, 3], 40), rng.normal(size=(40, 5))
     member = np.arange(4)[:, None] == labels
     np.testing.assert_allclose(group_sums(values, labels, 4), member @ values)
+    np.testing.assert_allclose(group_sums(values[:, 0], labels), member @ values[:, 0])
 
     windows = [(np.arange(first, first + 9), rng.random((9, 3))) for first in range(0, 32, 5)]
     by_group = np.array([member[:, pieces] @ shares for pieces, shares in windows])
@@ -58,6 +59,25 @@ def test_a_large_group_absorbs_its_own_voice_but_not_a_brief_stranger():
     speakers, groups = np.repeat([0, 1, 1, 2, 0], sizes), np.repeat([0, 1, 2, 3, -1], sizes)
     pieces = Groups.of_each(voices(np.random.default_rng(0), speakers), np.ones(len(groups)))
     assert np.array_equal(absorb_small_groups(groups, pieces), np.repeat([0, 1, 1, 2, -1], sizes))
+
+
+def test_only_voices_that_may_be_one_are_heard_further():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(5), 50)
+    speakers, families = np.array([[0, 1, 2, 2, 3], [0, 0, 1, 1, 2]])[:, groups]
+    embeddings = unit(1.5 * voices(rng, families, 0.7) + voices(rng, speakers, 0.7))
+    embedded = hear_sample(as_pieces(embeddings), groups, lambda chosen: embeddings[chosen])
+    heard = embedded.embeddings.any(axis=1)
+    assert np.bincount(groups[heard]).tolist() == [30, 30, 6, 6, 6]
+    np.testing.assert_allclose(embedded.embeddings[heard], embeddings[heard], rtol=1e-6)
+
+
+def test_a_group_whose_heard_pieces_all_leave_is_no_speaker():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(5), 40)
+    heard, speakers = np.arange(200) % 10 == 0, groups % 4
+    builtin = unit(voices(rng, speakers) + 0.8 * voices(rng, groups))
+    speakers[heard & (groups == 4)] = [0, 1, 2, 3]
+    embedded = Embedded(as_pieces(builtin), voices(rng, speakers) * heard[:, None])
+    assert same_partition(embedded.speakers(groups, Count())[~heard], speakers[~heard])
 
 
 def test_fifty_speakers_over_four_hours_do_not_collapse():

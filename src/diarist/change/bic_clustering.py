@@ -54,6 +54,4 @@ class BicClustering:
 
 
 def pooled(sums: Floats, labels: Ints) -> Floats:
-    return group_sums(sums.reshape(len(sums), -1), labels, labels.max() + 1).reshape(
-        -1, *sums.shape[1:]
-    )
+    return group_sums(sums.reshape(len(sums), -1), labels).reshape(-1, *sums.shape[1:])

@@ -42,7 +42,7 @@ class Groups:
 
     def merged(self, labels: Ints, count: int | None = None) -> Groups:
         """Rows with a negative label are left out."""
-        return Groups(group_sums(self.rows, labels, labels.max() + 1 if count is None else count))
+        return Groups(group_sums(self.rows, labels, count))
 
     @property
     def weights(self) -> Floats:

@@ -17,8 +17,11 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
     return distances
 
 
-def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
+def group_sums(values: Floats, groups: Ints, count: int | None = None) -> Floats:
     """The sum of the rows in each group. Rows with a negative group are left out."""
+    count = groups.max() + 1 if count is None else count
+    if values.ndim == 1:
+        return np.bincount(groups + 1, values, count + 1)[1:].astype(np.result_type(values, "f"))
     order = np.argsort(groups, kind="stable")
     bounds = np.searchsorted(groups[order], np.arange(count + 1)).tolist()
     sums = np.zeros((count, *values.shape[1:]), np.result_type(values, np.float32))

@@ -8,6 +8,7 @@ import numpy as np
 
 from diarist.cluster.agglomerative import UNASSIGNED, agglomerate, compact
 from diarist.cluster.groups import Groups
+from diarist.cluster.kmeans import group_sums
 from diarist.cluster.votes import Votes
 from diarist.settings import Count
 from diarist.units import Floats, Ints, Mask
@@ -83,10 +84,6 @@ def cluster_speakers(
     return np.where(labels < 0, _best_groups(labels, evidence)[0], labels)
 
 
-def _totals(values: Floats, labels: Ints) -> Floats:
-    return np.bincount(labels + 1, values)[1:].astype(float)
-
-
 def _without_oddments(labels: Ints, evidence: Evidence) -> Ints:
     """Laughter, hums and overlap sound alike whoever makes them, and so form a group.
 
@@ -94,8 +91,8 @@ def _without_oddments(labels: Ints, evidence: Evidence) -> Ints:
     it as part of other people's turns.
     """
     agreed, met = (votes.sum(axis=1) - votes.diagonal() for votes in evidence.votes.between(labels))
-    seconds = _totals(evidence.seconds, labels)
-    doubtful = seconds / _totals(evidence.seconds / evidence.aloneness, labels) < _MIN_ALONENESS
+    seconds = group_sums(evidence.seconds, labels)
+    doubtful = seconds / group_sums(evidence.seconds / evidence.aloneness, labels) < _MIN_ALONENESS
     odd = doubtful & (agreed > _MAX_AGREEMENT * (met + 3)) & (seconds < seconds.max() / 2)
     return compact(np.where(odd[labels], UNASSIGNED, labels))
 
@@ -107,12 +104,12 @@ def _starting_point(labels: Ints, seconds: Floats, count: Count) -> Ints:
             if len(labels) <= _MAX_FIRST_GROUPS
             else np.arange(len(labels)) * _MAX_FIRST_GROUPS // len(labels)
         )
-    largest = np.argsort(-_totals(seconds, labels))[:_MAX_FIRST_GROUPS]
+    largest = np.argsort(-group_sums(seconds, labels))[:_MAX_FIRST_GROUPS]
     return compact(np.where(np.isin(labels, largest), labels, UNASSIGNED))
 
 
 def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> Floats:
-    seconds = _totals(evidence.seconds, labels)
+    seconds = group_sums(evidence.seconds, labels)
     shorter = np.minimum.outer(seconds, seconds)
     brevity = calibration.brevity_seconds * (1 + evidence.narrowband) / np.maximum(shorter, 0.6)
     gains: Floats = brevity - calibration.threshold - calibration.narrowband * evidence.narrowband
@@ -160,8 +157,13 @@ def _best_groups(labels: Ints, evidence: Evidence) -> tuple[Ints, Floats]:
 
 
 def _move_pieces(labels: Ints, evidence: Evidence) -> Ints:
-    """A piece that the best model did not hear moves only to a group that it finds alike."""
+    """A piece that the best model did not hear moves only to a group that it finds alike.
+
+    A group that is left with only such pieces could never be joined, so it is dissolved.
+    """
+    heard = evidence.views[0].pieces.weights > 0
     best, similarity = _best_groups(labels, evidence)
-    free = (similarity > _MIN_MOVING_SIMILARITY) | (evidence.views[0].pieces.weights > 0)
+    free = (similarity > _MIN_MOVING_SIMILARITY) | heard
     in_company = (labels >= 0) & (np.bincount(labels + 1)[labels + 1] > 1)
-    return compact(np.where(in_company & free, best, labels))
+    moved = np.where(in_company & free, best, labels)
+    return compact(np.where(np.isin(moved, moved[heard]), moved, UNASSIGNED))

@@ -50,6 +50,10 @@ class Embedded:
     def sure_seconds(self) -> Floats:
         return seconds_of(self.pieces) * [piece.aloneness for piece in self.pieces]
 
+    @property
+    def narrowband(self) -> bool:
+        return is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0))
+
     @cached_property
     def views(self) -> list[View]:
         """The best model's first."""
@@ -102,7 +106,7 @@ class Embedded:
             np.array([piece.aloneness for piece in self.pieces]),
             runs_on=np.append(False, starts[1:] - ends[:-1] <= _MAX_RUN_ON_FRAMES),
             votes=votes,
-            narrowband=is_narrowband(np.mean([piece.mean for piece in self.pieces], axis=0)),
+            narrowband=self.narrowband,
         )
         calibration = BUILTIN_ALONE if self.embeddings is None else WITH_NETWORK
         return cluster_speakers(groups, evidence, replace(calibration, **changes), count)

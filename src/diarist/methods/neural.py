@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from diarist.voices.frames import VoiceFrames
 from diarist.voices.pieces import find_pieces
 
 
-@dataclass(frozen=True)
 class Neural:
     name = "neural"
     default_speakers = None

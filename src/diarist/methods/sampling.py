@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from diarist.cluster.agglomerative import UNASSIGNED, compact
+from diarist.cluster.agglomerative import UNASSIGNED, average_linkage, compact
 from diarist.cluster.groups import Groups
 from diarist.detect.scene import Scene
-from diarist.methods.grouping import Embedded
+from diarist.methods.grouping import WITH_NETWORK, Embedded
 from diarist.models.embedding import EmbeddingNetwork
-from diarist.units import Ints
+from diarist.units import Floats, Ints, Mask
 from diarist.voices.pieces import Piece, network_embeddings
 
 _FEW_PIECES = 70  # about 100 s of speech: little evidence, and cheap to hear whole
 _LARGE_GROUP_PIECES, _SURE_SIMILARITY = 10, 0.75
-_LEAST_HEARD, _SHARE_HEARD = 6, 0.12
+_FIRST_HEARD, _CLOSE_CALL_HEARD = 6, 30
+_CLOSE_CALL_BELOW, _CLOSE_CALL_ABOVE = 0.085, 0.155  # around the similarity that joins two groups
 
 
 def embed_sample(
@@ -28,12 +31,14 @@ def embed_sample(
     builtin = Embedded(pieces)
     if not network:
         return builtin, builtin.first_groups()
+
+    def hear(chosen: Ints) -> Floats:
+        return network_embeddings(
+            [pieces[i] for i in chosen], scene.spectrogram, network, scene.job
+        )
+
     groups = absorb_small_groups(builtin.first_groups(), builtin.views[0].pieces)
-    heard = _representatives(groups)
-    found = network_embeddings([pieces[i] for i in heard], scene.spectrogram, network, scene.job)
-    embeddings = np.zeros((len(pieces), found.shape[1]), np.float32)
-    embeddings[heard] = found
-    embedded = Embedded(pieces, embeddings)
+    embedded = hear_sample(pieces, groups, hear)
     return embedded, embedded.regrouped(groups)
 
 
@@ -49,11 +54,38 @@ def absorb_small_groups(groups: Ints, pieces: Groups) -> Ints:
     return compact(np.where(groups < 0, UNASSIGNED, owners[groups]))
 
 
-def _representatives(groups: Ints) -> Ints:
-    """Some pieces of each group, spread over time."""
-    chosen = []
-    for group in range(groups.max() + 1):
+def hear_sample(pieces: list[Piece], groups: Ints, hear: Callable[[Ints], Floats]) -> Embedded:
+    """A few pieces of each group, then more of the voices that so few leave in doubt."""
+    first = _spread(groups, np.full(groups.max() + 1, _FIRST_HEARD))
+    found = hear(first)
+    embeddings = np.zeros((len(pieces), found.shape[1]), np.float32)
+    embeddings[first] = found
+    voices, close = _close_calls(Embedded(pieces, embeddings), groups)
+    lacking = close * (_CLOSE_CALL_HEARD - np.bincount(voices[first]))
+    voices[first] = UNASSIGNED
+    if len(more := _spread(voices, lacking)):
+        embeddings[more] = hear(more)
+    return Embedded(pieces, embeddings)
+
+
+def _close_calls(embedded: Embedded, groups: Ints) -> tuple[Ints, Mask]:
+    """Each piece's voice once the plain joins are made, and which voices may yet be another."""
+    pieces = embedded.views[0].pieces
+    joining = WITH_NETWORK.threshold + WITH_NETWORK.narrowband * embedded.narrowband
+    plain = average_linkage(pieces.merged(groups).centres, joining + _CLOSE_CALL_ABOVE)
+    voices = np.where(groups < 0, UNASSIGNED, plain[groups])
+    large = np.bincount(voices[voices >= 0]) >= _LARGE_GROUP_PIECES
+    merged = pieces.merged(voices)
+    alike = merged.similarity(merged) > joining - _CLOSE_CALL_BELOW
+    np.fill_diagonal(alike, False)
+    return voices, large & (alike & large).any(axis=1)
+
+
+def _spread(groups: Ints, counts: Ints) -> Ints:
+    """Up to `counts` pieces of each group, spread over time."""
+    chosen = np.zeros(len(groups), bool)
+    for group in np.flatnonzero(counts > 0):
         members = np.flatnonzero(groups == group)
-        count = max(_LEAST_HEARD, int(_SHARE_HEARD * len(members)))
-        chosen.append(members[np.linspace(0, len(members) - 1, count).astype(int)])
-    return np.unique(np.concatenate(chosen))
+        places = np.linspace(0, len(members) - 1, min(counts[group], len(members)))
+        chosen[members[places.astype(int)]] = True
+    return np.flatnonzero(chosen)

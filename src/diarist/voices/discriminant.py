@@ -18,11 +18,10 @@ class Discriminant:
     """The spread within a speaker is taken over 0.3 s means, which is the scale of a decision."""
 
     def __init__(self, pieces: Sequence[Piece], speakers: Ints) -> None:
-        count = speakers.max() + 1
         lengths = np.array([len(piece.frames) for piece in pieces], np.float32)
-        self.frames_each: Floats = group_sums(lengths, speakers, count)
+        self.frames_each: Floats = group_sums(lengths, speakers)
         sums = np.stack([piece.mean for piece in pieces]) * lengths[:, None]
-        means = group_sums(sums, speakers, count) / self.frames_each[:, None]
+        means = group_sums(sums, speakers) / self.frames_each[:, None]
         self.means: Floats = means
 
         sample = list(zip(pieces, speakers, strict=True))[:: len(pieces) // 4000 + 1]

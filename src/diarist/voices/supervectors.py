@@ -38,7 +38,7 @@ class SupervectorClusterer:
         labels = clustering.join(
             clustering.in_chunks(sums, vectors, _CHUNK_SEGMENTS, count.least), sums, vectors, count
         )
-        fit = unit(vectors) @ unit(group_sums(vectors, labels, labels.max() + 1)).T
+        fit = unit(vectors) @ unit(group_sums(vectors, labels)).T
         return labels, softmax(6 * fit)[np.arange(len(labels)), labels]
 
     def _reduced_supervectors(self, segments: list[Floats], scene: Scene) -> Floats:
