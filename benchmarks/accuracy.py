@@ -78,7 +78,7 @@ def steadiness():
 
         return summary(f"{milliseconds} ms", run_each(diarizer, recordings(*SUITES), task))
 
-    print_table(["cut", *SUITES, "mean", "95% interval", "count right"], map(row, (3, 7, 13)))
+    print_table(["cut", *SUITES, "mean", "95% interval", "count right"], map(row, (19, 29, 41)))
 
 
 def counts():
