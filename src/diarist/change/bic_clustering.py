@@ -37,7 +37,7 @@ class BicClustering:
 
     def join(self, labels: Ints, sums: Floats, vectors: Floats, count: Count) -> Ints:
         def gains(labels: Ints) -> Floats:
-            totals = pooled(sums, labels)
+            totals = group_sums(sums, labels)
             totals *= np.minimum(1, self.max_rows / totals[..., :1, :1])
             groups, index = Gaussians.fitted(totals), np.arange(len(totals))
             apart = self.distances(group_sums(vectors, labels, len(totals)), groups).clip(1e-9)
@@ -51,7 +51,3 @@ class BicClustering:
             return found
 
         return agglomerate(labels, gains, count, sure_gain=1 / self.sure_distance)
-
-
-def pooled(sums: Floats, labels: Ints) -> Floats:
-    return group_sums(sums.reshape(len(sums), -1), labels).reshape(-1, *sums.shape[1:])

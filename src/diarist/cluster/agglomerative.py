@@ -18,6 +18,11 @@ def compact(labels: Ints) -> Ints:
     return np.where(labels < 0, UNASSIGNED, np.searchsorted(np.unique(labels[labels >= 0]), labels))
 
 
+def relabelled(labels: Ints, new_labels: Ints) -> Ints:
+    """Each item gets its group's entry in `new_labels`; the unassigned stay so."""
+    return np.where(labels < 0, UNASSIGNED, new_labels[labels])
+
+
 def average_linkage(vectors: Floats, threshold: float) -> Ints:
     """Groups whose mean product is above `threshold`, found within chunks to stay linear.
 
@@ -88,8 +93,6 @@ def agglomerate(
             break
         if not joining.any() or groups - joining.sum() < count.least:
             joining = index == gain.argmax()
-        labels = compact(
-            np.where(labels < 0, UNASSIGNED, np.where(joining, partner, index)[labels])
-        )
+        labels = compact(relabelled(labels, np.where(joining, partner, index)))
         refined = False
     return labels

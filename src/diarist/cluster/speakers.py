@@ -41,6 +41,9 @@ class Calibration:
     continuity: float
     """The weight of two groups following each other without a pause."""
 
+    def joining_similarity(self, *, narrowband: bool) -> float:
+        return self.threshold + self.narrowband * narrowband
+
 
 @dataclass(frozen=True)
 class View:
@@ -112,7 +115,7 @@ def _join_gains(labels: Ints, evidence: Evidence, calibration: Calibration) -> F
     seconds = group_sums(evidence.seconds, labels)
     shorter = np.minimum.outer(seconds, seconds)
     brevity = calibration.brevity_seconds * (1 + evidence.narrowband) / np.maximum(shorter, 0.6)
-    gains: Floats = brevity - calibration.threshold - calibration.narrowband * evidence.narrowband
+    gains: Floats = brevity - calibration.joining_similarity(narrowband=evidence.narrowband)
     is_speaker = (seconds > _SPEAKER_SECONDS).astype(int)
     gains -= calibration.last_pair * (np.add.outer(is_speaker, is_speaker) == is_speaker.sum())
     for view in evidence.views:

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from diarist.arrays import softmax
-from diarist.change.bic_clustering import BicClustering, pooled
+from diarist.change.bic_clustering import BicClustering
 from diarist.change.curve import distance_curve, pick_peaks
 from diarist.change.gaussians import Gaussians, kl, kl2, segment_statistics, statistics, xbic
+from diarist.cluster.kmeans import group_sums
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
@@ -90,7 +91,7 @@ class Gaussian:
         groups: Ints = np.arange(len(sums))
         if self.pool_segments:
             groups = _POOLING.in_chunks(sums, np.zeros((len(sums), 0)), 120)
-        voices = Gaussians.fitted(pooled(sums, groups))
+        voices = Gaussians.fitted(group_sums(sums, groups))
 
         shares = zip((people.sum(axis=0), sums.sum(axis=0)), (1000, 300), strict=True)
         average = np.sum([total * weight / total[0, 0, 0] for total, weight in shares], axis=0)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from diarist.cluster.agglomerative import UNASSIGNED, average_linkage, compact
+from diarist.cluster.agglomerative import UNASSIGNED, average_linkage, compact, relabelled
 from diarist.cluster.groups import Groups
 from diarist.detect.scene import Scene
 from diarist.methods.grouping import WITH_NETWORK, Embedded
@@ -51,7 +51,7 @@ def absorb_small_groups(groups: Ints, pieces: Groups) -> Ints:
     similarity = centres @ centres[large].T
     absorbed = small & (similarity.max(axis=1) > _SURE_SIMILARITY)
     owners = np.where(absorbed, large[similarity.argmax(axis=1)], np.arange(len(small)))
-    return compact(np.where(groups < 0, UNASSIGNED, owners[groups]))
+    return compact(relabelled(groups, owners))
 
 
 def hear_sample(pieces: list[Piece], groups: Ints, hear: Callable[[Ints], Floats]) -> Embedded:
@@ -71,9 +71,9 @@ def hear_sample(pieces: list[Piece], groups: Ints, hear: Callable[[Ints], Floats
 def _close_calls(embedded: Embedded, groups: Ints) -> tuple[Ints, Mask]:
     """Each piece's voice once the plain joins are made, and which voices may yet be another."""
     pieces = embedded.views[0].pieces
-    joining = WITH_NETWORK.threshold + WITH_NETWORK.narrowband * embedded.narrowband
+    joining = WITH_NETWORK.joining_similarity(narrowband=embedded.narrowband)
     plain = average_linkage(pieces.merged(groups).centres, joining + _CLOSE_CALL_ABOVE)
-    voices = np.where(groups < 0, UNASSIGNED, plain[groups])
+    voices = relabelled(groups, plain)
     large = np.bincount(voices[voices >= 0]) >= _LARGE_GROUP_PIECES
     merged = pieces.merged(voices)
     alike = merged.similarity(merged) > joining - _CLOSE_CALL_BELOW
