@@ -25,10 +25,10 @@ from benchmarks.suites import (
 )
 from diarist.api.results import gather
 from diarist.cluster.matching import best_pairs
+from diarist.core.options import Settings
+from diarist.core.units import seconds_to_frames
 from diarist.methods import grouping, neural, resegment
 from diarist.models.library import Library
-from diarist.settings import Settings
-from diarist.units import seconds_to_frames
 from training import compose
 
 
@@ -73,8 +73,8 @@ def steadiness():
     diarizer = diarist.Diarizer()
 
     def row(milliseconds):
-        def task(path, job):
-            return diarizer.run(path, job, settings=Settings(start=milliseconds / 1000))
+        def task(path):
+            return diarizer.run(path, settings=Settings(start=milliseconds / 1000))
 
         return summary(f"{milliseconds} ms", run_each(diarizer, recordings(*SUITES), task))
 
@@ -165,13 +165,13 @@ def breakdown():
 
     @contextmanager
     def talkers(talking):
-        def find_talk(scene, *arguments, real=neural.find_talk):
+        def detect_voice_activity(scene, *arguments, real=neural.detect_voice_activity):
             counts = talking[: scene.frame_count].sum(axis=1).clip(0, 2)
             true, talk = np.eye(3, dtype=np.float32)[counts], real(scene, *arguments)
             return replace(talk, builtin=true, segmented=true, heard=np.ones_like(talk.heard))
 
         with (
-            mock.patch.object(neural, "find_talk", find_talk),
+            mock.patch.object(neural, "detect_voice_activity", detect_voice_activity),
             mock.patch.object(resegment, "_NETWORK_SHARE", 0),
         ):
             yield

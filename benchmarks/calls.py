@@ -20,8 +20,8 @@ from benchmarks.suites import (
     score_suite,
     timed,
 )
+from diarist.core.units import SAMPLE_RATE_HZ
 from diarist.detect.scene import _listen
-from diarist.units import SAMPLE_RATE_HZ
 from training.compose import as_mask
 
 

@@ -19,7 +19,7 @@ from benchmarks.suites import (
 from diarist.analysis.change_score import ChangeScore, change_times, score_changes
 from diarist.change.detector import PRESETS
 from diarist.change.gaussians import DISTANCES
-from diarist.change.segments import BicSegmenter
+from diarist.detect.bic_segmentation import BicSegmenter
 from diarist.detect.centroid import EnergyAndCentroid
 from diarist.detect.overlap import FEATURES, belief_overlap, shipped_detector
 from diarist.methods.conversation import Conversation
@@ -136,15 +136,13 @@ def overlap():
 def changes():
     programmes, rows_of = (
         scenes("broadcast"),
-        cache(
-            lambda mfcc, index: mfcc.of_track(programmes[index][0].track, programmes[index][0].job)
-        ),
+        cache(lambda mfcc, index: mfcc.of_track(programmes[index][0].track)),
     )
 
     def measured(detector):
         total = ChangeScore()
         for index, (scene, truth) in enumerate(programmes):
-            peaks = detector.of_rows(rows_of(detector.mfcc, index), scene.track, scene.job).peaks
+            peaks = detector.of_rows(rows_of(detector.mfcc, index), scene.track).peaks
             total += score_changes(change_times(truth), [peak.time for peak in peaks], 0.5)
         return total
 

@@ -13,12 +13,12 @@ import numpy as np
 import diarist
 from diarist.audio import load_recording
 from diarist.audio.encode import write_audio
-from diarist.errors import DiaristError
+from diarist.core.errors import DiaristError
+from diarist.core.options import Count, Listening, Settings
 from diarist.formats.events import load_with_events
-from diarist.methods.pipeline import assemble, listen
-from diarist.scheduling import run_all
-from diarist.settings import Count, Listening, Settings
-from diarist.workers import Job, Workers
+from diarist.pipeline.scenes import listen
+from diarist.pipeline.turns import assemble
+from diarist.runtime.scheduling import run_all
 from training.compose import compose
 from training.corpus import load_corpus
 
@@ -44,7 +44,7 @@ def corpus():
 
 
 def run_each(diarizer, items, task):
-    """`task(item, job)` for every item, on all of the diarizer's threads."""
+    """`task(item)` for every item, on all of the diarizer's threads."""
     results = [result for _, result in run_all(items, task, diarizer.workers)]
     if errors := [result for result in results if isinstance(result, DiaristError)]:
         raise errors[0]
@@ -56,8 +56,8 @@ def diarize_files(diarizer, paths):
 
 
 def diarize_composed(diarizer, conversations):
-    def task(talk, job):
-        return diarizer.run(talk.samples, job, 16_000).replace(name=talk.reference.name)
+    def task(talk):
+        return diarizer.run(talk.samples, 16_000).replace(name=talk.reference.name)
 
     return run_each(diarizer, conversations, task)
 
@@ -85,9 +85,8 @@ def print_table(header, rows):
 
 def scenes(*suites):
     """Each recording's scene with its reference, for trying one method many ways."""
-    job = Job(Workers())
     return [
-        (listen(load_recording(path), Listening(), job)[0], reference(path))
+        (listen(load_recording(path), Listening())[0], reference(path))
         for path in recordings(*suites)
     ]
 

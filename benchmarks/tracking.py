@@ -22,8 +22,8 @@ from diarist.analysis.identification import TrackingScore
 from diarist.audio.encode import write_audio
 from diarist.features.cepstra import BANDS
 from diarist.methods.fusion import FEATURES, Fusion
-from diarist.voices.gmm import background_model, grow_mixtures
-from diarist.voices.histogram import Histograms, densities
+from diarist.speakers.gmm import background_model, grow_mixtures
+from diarist.speakers.histogram import Histograms, densities
 from training import background
 from training.compose import Conversation
 from training.corpus import drop_pauses

@@ -10,11 +10,13 @@ from huggingface_hub import hf_hub_download
 
 from diarist.audio import read_samples
 from diarist.audio.encode import write_audio
+from diarist.core.records import Turn
+from diarist.core.units import SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.core.words import Segment, split_words
 from diarist.models import runtime  # noqa: F401  # switches telemetry off before Piper loads
 from diarist.models.hub import WEIGHTS
-from diarist.timeline import Diarization, Turn
-from diarist.transcript import Segment, Transcript, split_words
-from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.results.diarization import Diarization
+from diarist.results.transcript import Transcript
 from training import augment
 
 VOICES = {

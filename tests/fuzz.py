@@ -18,6 +18,7 @@ import diarist
 from diarist import Diarization, Event, Turn, formats
 from diarist.audio import integrity
 from diarist.formats import changes, transcripts
+from diarist.results.diarization import load_all
 from tests.support import EXAMPLE, RATE, hiss
 
 TALK = Diarization([Turn(0, 20, "Zoë", 0.5, 1), Turn(15, 34, "=B")], [Event(3, 4, "music")])
@@ -42,7 +43,7 @@ INSERTS = [
 
 
 def use_result(path):
-    for result in formats.load_all(path):
+    for result in load_all(path):
         diarist.stats(result)
         for format in formats.WRITABLE:
             formats.dumps([result], format).encode()

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import diarist
 from diarist import Diarization, Turn
-from diarist.analysis.split import subtract
+from diarist.core.spans import subtract
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "conversation.opus"

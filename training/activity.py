@@ -14,20 +14,20 @@ from torch import nn
 
 from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
-from diarist.detect.talk import find_talk
-from diarist.methods.clues import activity_clues
-from diarist.methods.doubt import doubtful_frames
-from diarist.methods.first_pass import Excerpt, first_pass
-from diarist.methods.grouping import Embedded
-from diarist.methods.resegment import frame_speakers
+from diarist.detect.vad import detect_voice_activity
+from diarist.methods.neural.activity_features import activity_features
+from diarist.methods.neural.clustering import Embedded
+from diarist.methods.neural.first_pass import Excerpt, first_pass
+from diarist.methods.neural.resegmentation import frame_speakers
+from diarist.methods.neural.uncertainty import uncertain_frames
 from diarist.models import hub
 from diarist.models.graph import Graph
 from diarist.models.runtime import Network
 from diarist.models.segmentation import Segmentation
-from diarist.voices.discriminant import Discriminant
-from diarist.voices.frames import VoiceFrames
-from diarist.voices.pieces import find_pieces
-from diarist.workers import Workers
+from diarist.runtime.workers import Workers
+from diarist.speakers.frames import VoiceFrames
+from diarist.speakers.lda import Lda
+from diarist.speakers.segments import single_speaker_segments
 from training.compose import true_speakers, who_talks
 from training.corpus import load_corpus
 from training.discussion import discussion
@@ -61,13 +61,15 @@ def example(corpus, segmentation, index):
     scene = conversation.scene()
     talking = who_talks(conversation.reference, scene.frame_count)
     voice = VoiceFrames(scene.spectrogram)
-    talk = find_talk(scene, segmentation if index % 10 else None, doubtful_frames(scene, voice))
-    if not (pieces := find_pieces(talk.talkers[:, 1], talk.local.changes(), voice, scene.job)):
+    talk = detect_voice_activity(
+        scene, segmentation if index % 10 else None, uncertain_frames(scene, voice)
+    )
+    if not (pieces := single_speaker_segments(talk.talkers[:, 1], talk.local.changes(), voice)):
         return None
     speakers = clustered_plausibly(rng, pieces, talking)
     clustered = frame_speakers(pieces, speakers, len(talking))
     excerpt = Excerpt(talk, voice.read(0, len(talking)), clustered)
-    discriminant = Discriminant(pieces, speakers)
+    discriminant = Lda(pieces, speakers)
     first = first_pass(excerpt, discriminant)
     shared = np.eye(len(first.candidates))[first.main].T @ talking
     ours, theirs = best_pairs(shared)
@@ -75,7 +77,7 @@ def example(corpus, segmentation, index):
         return None
     wanted = np.zeros(first.activity.shape, bool)
     wanted[:, ours] = talking[:, theirs]
-    return activity_clues(excerpt, discriminant, first).astype(np.float16), wanted
+    return activity_features(excerpt, discriminant, first).astype(np.float16), wanted
 
 
 class Block(nn.Module):

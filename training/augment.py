@@ -4,7 +4,7 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
 from scipy.signal import fftconvolve, resample_poly
 
-from diarist.units import SAMPLE_RATE_HZ
+from diarist.core.units import SAMPLE_RATE_HZ
 
 
 def at_level(samples, level_db):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from diarist.core.units import SAMPLE_RATE_HZ
 from diarist.features.cepstra import BANDS
 from diarist.models.hub import WEIGHTS
-from diarist.units import SAMPLE_RATE_HZ
-from diarist.voices.gmm import grow_mixtures
+from diarist.speakers.gmm import grow_mixtures
 from training import augment
 from training.corpus import drop_pauses, load_corpus
 

@@ -8,15 +8,13 @@ import numpy as np
 from diarist.audio import load_recording
 from diarist.audio.track import Track
 from diarist.cluster.agglomerative import compact
-from diarist.detect.scene import Scene
+from diarist.core.records import Turn
+from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.detect.scene import detect_scene
 from diarist.features.spectrum import fbank
-from diarist.timeline import Diarization, Turn
-from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
-from diarist.workers import Job, Workers
+from diarist.results.diarization import Diarization
 from training import augment
 from training.corpus import drop_pauses
-
-_WORKERS = Workers()
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Conversation:
 
     def scene(self):
         track = Track(load_recording(self.samples, SAMPLE_RATE_HZ), {0: 1})
-        return Scene(track, Job(_WORKERS))
+        return detect_scene(track)
 
 
 def as_mask(spans, length, rate_hz=FRAME_RATE_HZ):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from diarist.audio import read_samples
-from diarist.units import FRAME_SAMPLES
+from diarist.core.units import FRAME_SAMPLES
 
 
 @dataclass(frozen=True)

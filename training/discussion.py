@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from diarist.core.records import Turn
+from diarist.core.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.features.spectrum import split_frames
-from diarist.timeline import Diarization, Turn
-from diarist.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, seconds_to_samples
+from diarist.results.diarization import Diarization
 from training import augment, synthesis
 from training.compose import Conversation
 from training.corpus import drop_pauses

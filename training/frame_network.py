@@ -5,7 +5,7 @@ import torch
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_weights
 
-from diarist.arrays import unit
+from diarist.core.arrays import unit
 from diarist.features.spectrum import FBANK_BANDS
 from diarist.models.integer_graph import IntegerGraph
 from diarist.models.runtime import Network

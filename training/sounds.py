@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from diarist.arrays import moving_mean
+from diarist.core.arrays import moving_mean
+from diarist.core.units import SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.features.spectrum import FBANK_HOP_SAMPLES, fbank
 from diarist.models.hub import WEIGHTS
-from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
-from diarist.workers import Workers
+from diarist.runtime.workers import Workers
 from training import augment, synthesis
 from training.corpus import drop_pauses, load_corpus
 from training.discussion import breaths

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from diarist.arrays import moving_mean
+from diarist.core.arrays import moving_mean
+from diarist.core.units import SAMPLE_RATE_HZ, seconds_to_samples
 from diarist.features.spectrum import power_spectrum, split_frames
-from diarist.units import SAMPLE_RATE_HZ, seconds_to_samples
 from training import augment
 
 SCALES = ([0, 2, 4, 5, 7, 9, 11], [0, 2, 3, 5, 7, 8, 10], [0, 2, 4, 7, 9], [0, 3, 5, 6, 7, 10])

@@ -12,7 +12,7 @@ import torch
 
 from diarist.features.spectrum import FBANK_BANDS, FBANK_HOP_SAMPLES, fbank
 from diarist.models.hub import WEIGHTS
-from diarist.workers import Workers
+from diarist.runtime.workers import Workers
 from training import augment
 from training.corpus import drop_pauses, load_corpus
 from training.frame_network import FrameNetwork, adamw, export, optimise

@@ -6,6 +6,8 @@ Names are imported on first use, so that `import diarist` loads no library and n
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from diarist.core.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from diarist.analysis.stats import stats as stats
     from diarist.api.changes import changes as changes
@@ -25,14 +27,13 @@ if TYPE_CHECKING:
     from diarist.api.tracking import link as link
     from diarist.api.tracking import track as track
     from diarist.api.words import attribute as attribute
-    from diarist.errors import DiaristError as DiaristError
-    from diarist.formats import load as load
-    from diarist.timeline import Change as Change
-    from diarist.timeline import Diarization as Diarization
-    from diarist.timeline import Event as Event
-    from diarist.timeline import Turn as Turn
+    from diarist.core.errors import DiaristError as DiaristError
+    from diarist.core.records import Change as Change
+    from diarist.core.records import Event as Event
+    from diarist.core.records import Turn as Turn
+    from diarist.results.diarization import Diarization as Diarization
+    from diarist.results.diarization import load as load
 
-__version__ = "0.1.0"
 
 _EXPORTS = {
     "analysis.stats": ("stats",),
@@ -46,9 +47,9 @@ _EXPORTS = {
     "api.splitting": ("split",),
     "api.tracking": ("link", "track"),
     "api.words": ("attribute",),
-    "errors": ("DiaristError",),
-    "formats": ("load",),
-    "timeline": ("Change", "Diarization", "Event", "Turn"),
+    "core.errors": ("DiaristError",),
+    "results.diarization": ("Diarization", "load"),
+    "core.records": ("Change", "Event", "Turn"),
 }
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 

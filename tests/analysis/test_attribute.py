@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import diarist
 from diarist import Diarization, Turn
-from diarist.formats.transcripts import load_transcript, subtitles
-from diarist.transcript import Segment, Transcript, split_words
+from diarist.core.words import Segment, split_words
+from diarist.formats.transcripts import subtitles
+from diarist.results.transcript import Transcript, load_transcript
 from tests.support import DATA, EXAMPLE, needs_shared
 
 TALK = Diarization([Turn(0, 2.3, "Ana"), Turn(2.3, 4, "<Ben> -->"), Turn(3.5, 4, "Ana")])

@@ -10,7 +10,7 @@ from scipy.signal import resample_poly
 
 import diarist
 from diarist import Diarization, Turn
-from diarist.methods import live
+from diarist.methods.neural import online
 from tests.support import (
     COMMAND,
     EXAMPLE,
@@ -53,7 +53,7 @@ def test_every_part_comes_within_the_latency(diarizer, speech, latency):
 
 @needs_shared  # for CAM++: the built-in voice model splits a voice that repeats itself exactly
 def test_somebody_who_returns_gets_their_label_back(diarizer, speech, truth, monkeypatch):
-    monkeypatch.setattr(live, "_MEMORY_PIECES", 16)  # so that two minutes fill it many times over
+    monkeypatch.setattr(online, "_MEMORY_PIECES", 16)  # so that two minutes fill it many times over
     linda, john = said_by("Linda", speech, truth), said_by("John", speech, truth)
     stream = diarist.Stream(latency=6, diarizer=diarizer)
     found = stream.joined(list(stream.run([linda[0], *john * 12, linda[1]])))

@@ -10,7 +10,7 @@ from scipy.io import wavfile
 from scipy.signal import correlate, resample_poly
 
 from diarist.audio import load_recording, read_samples
-from diarist.errors import AudioError, OptionError
+from diarist.core.errors import AudioError, OptionError
 from tests.support import DATA, RATE, ffmpeg, needs, needs_shared, sine
 
 MEDIA_SUFFIXES = {".wav", ".opus", ".aac", ".amr", ".mp4", ".sph", ".webm", ".m4a"}

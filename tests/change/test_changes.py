@@ -8,7 +8,6 @@ import diarist
 from diarist.analysis.change_score import score_changes
 from diarist.change.curve import distance_curve, pick_peaks
 from diarist.change.gaussians import DISTANCES, Gaussians, statistics
-from diarist.workers import Workers
 from tests.support import EXAMPLE, RATE, said_by
 
 RNG = np.random.default_rng(0)
@@ -51,7 +50,7 @@ def test_the_curve_peaks_at_the_change_and_nowhere_else(pca):
     rng = np.random.default_rng(1)
     rows = np.vstack([rng.normal(3, [5, 2, 1], (12_000, 3)), rng.normal(-3, [1, 2, 9], (3000, 3))])
     options = {"step_rows": 10, "window_steps": 30, "pca": pca, "components": 2}
-    curve = Workers().run(lambda job: distance_curve(rows, job, DISTANCES["kl2"], **options))
+    curve = distance_curve(rows, DISTANCES["kl2"], **options)
     assert pick_peaks(curve, curve.max() / 3, 40) + 30 == pytest.approx(
         [1200], abs=25 if pca == "separate" else 1
     )

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from diarist.arrays import unit
 from diarist.cluster.agglomerative import average_linkage
+from diarist.cluster.cooccurrence import Cooccurrence
 from diarist.cluster.groups import Groups
 from diarist.cluster.kmeans import group_sums
-from diarist.cluster.votes import Votes
-from diarist.methods.grouping import Embedded
-from diarist.methods.sampling import absorb_small_groups, hear_sample
-from diarist.settings import Count
-from diarist.voices.pieces import Piece
+from diarist.core.arrays import unit
+from diarist.core.options import Count
+from diarist.methods.neural.clustering import Embedded
+from diarist.methods.neural.embedding import absorb_small_groups, hear_sample
+from diarist.speakers.segments import SpeechSegment
 
 
 def same_partition(a, b):
@@ -34,7 +34,7 @@ def voices(rng, speakers, noise=0.85):
 
 def as_pieces(vectors, apart_frames=80):
     return [
-        Piece(np.arange(75) + apart_frames * i, vector[:168], vector[None, :168], 1)
+        SpeechSegment(np.arange(75) + apart_frames * i, vector[:168], vector[None, :168], 1)
         for i, vector in enumerate(vectors)
     ]
 
@@ -49,7 +49,7 @@ def test_sums_and_votes_agree_with_their_matrix_forms(seed):
 
     windows = [(np.arange(first, first + 9), rng.random((9, 3))) for first in range(0, 32, 5)]
     by_group = np.array([member[:, pieces] @ shares for pieces, shares in windows])
-    agreed, met = Votes.of_windows(windows).between(labels)
+    agreed, met = Cooccurrence.of_windows(windows).between(labels)
     np.testing.assert_allclose(agreed, np.einsum("was,wbs->ab", by_group, by_group))
     np.testing.assert_allclose(met, np.einsum("was,wbt->ab", by_group, by_group))
 

@@ -13,7 +13,8 @@ from pyannote.database.util import load_rttm
 
 import diarist
 from diarist import Diarization, Event, Turn, formats
-from diarist.errors import FormatError
+from diarist.core.errors import FormatError
+from diarist.results.diarization import load_all
 from tests.support import DATA, needs, needs_shared, results, spans
 
 AWKWARD = ("Zoë Lu", "=1+1", 'say "</script>" & -->', "../x;李,明", "'-1", "speakers")
@@ -42,7 +43,7 @@ def test_round_trips_keep_every_turn(format, result):
 
 def test_json_keeps_everything_and_fits_its_schema():
     text = formats.dumps([TALK], "json")
-    assert read("json", text) == [TALK]
+    assert list(map(Diarization.of, read("json", text))) == [TALK]
     jsonschema.validate(json.loads(text), SCHEMA)
 
 
@@ -159,7 +160,7 @@ def test_what_is_wrong_is_named(cli, tmp_path, name, text, cause):
 @needs_shared
 def test_other_tools_files():
     def load(name):
-        return formats.load_all(DATA / "formats" / name)
+        return load_all(DATA / "formats" / name)
 
     assert load("made-nine-fields-names-with-spaces.rttm")[0].speakers == (
         "Ana",

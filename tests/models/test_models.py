@@ -12,8 +12,8 @@ import pytest
 from scipy.signal import correlate2d
 
 import diarist
-from diarist.arrays import unit
-from diarist.errors import ModelError, ModelUnavailableError
+from diarist.core.arrays import unit
+from diarist.core.errors import ModelError, ModelUnavailableError
 from diarist.features.spectrum import fbank
 from diarist.models import campplus_graph, hub
 from diarist.models.embedding import EmbeddingNetwork

@@ -9,11 +9,13 @@ from itertools import groupby
 import numpy as np
 
 from diarist.cluster.viterbi import viterbi
-from diarist.drawing import clock
-from diarist.errors import FormatError
-from diarist.timeline import Diarization, Span, join_spans
-from diarist.transcript import Segment, Transcript, Word
-from diarist.units import Floats
+from diarist.core.errors import FormatError
+from diarist.core.spans import Span, join_spans
+from diarist.core.times import clock
+from diarist.core.units import Floats
+from diarist.core.words import Segment, Word
+from diarist.results.diarization import Diarization
+from diarist.results.transcript import Transcript
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।።][\"'”’»)\]」』]*\s*$")  # noqa: RUF001
 # Costs are in seconds of speech given to somebody who was not talking.
@@ -96,10 +98,7 @@ def assign_speakers(transcript: Transcript, result: Diarization) -> Transcript:
 
     def cost(speech: _Speech) -> Floats:
         spoken = np.diff(anyone.before(times) - speech.before(times), axis=1)[:, 0]
-        found: Floats = weights * (
-            spoken + 0.15 * np.minimum(speech.distance(times.mean(axis=1)), 1)
-        )
-        return found
+        return weights * (spoken + 0.15 * np.minimum(speech.distance(times.mean(axis=1)), 1))
 
     spans = result.spans()
     ends_sentence = [

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from diarist.analysis.score import Totals, percent
-from diarist.timeline import Diarization, join_spans
-from diarist.units import Seconds
+from diarist.core.spans import join_spans
+from diarist.core.timeline import Timeline
+from diarist.core.units import Seconds
 
 SAME_CHANGE_SECONDS = 0.5
 
@@ -34,7 +35,7 @@ class ChangeScore(Totals):
         return percent(2 * self.hits, self.true_changes + self.found)
 
 
-def change_times(result: Diarization) -> list[Seconds]:
+def change_times(result: Timeline) -> list[Seconds]:
     """The edges of speech, silence and music. Edges under 0.5 s apart are one change, midway."""
     music = [(event.start, event.end) for event in result.events if event.kind == "music"]
     speech = [

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from diarist.analysis.score import Pieces, Totals, percent, scored_seconds
-from diarist.timeline import Diarization, Span
-from diarist.units import Seconds
+from diarist.core.spans import Span
+from diarist.core.units import Seconds
+from diarist.results.diarization import Diarization
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from diarist.cluster.matching import best_pairs
-from diarist.settings import check_seconds
-from diarist.timeline import Diarization, Span
-from diarist.units import Floats, Ints, Seconds
+from diarist.core.options import check_seconds
+from diarist.core.spans import Span
+from diarist.core.units import Floats, Ints, Seconds
+from diarist.results.diarization import Diarization
 
 
 @dataclass(frozen=True)

@@ -2,37 +2,18 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from diarist.audio import Recording
-from diarist.timeline import Event, Span, Turn, join_spans
-from diarist.units import Floats, seconds_to_samples
+from diarist.core.records import Event, Turn
+from diarist.core.spans import Span, join_spans, subtract, touching
+from diarist.core.units import Floats, seconds_to_samples
 
 _FADE_SECONDS = 0.01
 _KEY_MARGIN_SECONDS = 0.04  # a codec smears a tone, and the detector's edges are not exact
 _BLOCK_SECONDS = 10
-
-
-def subtract(spans: Sequence[Span], removed: Sequence[Span]) -> list[Span]:
-    """Both are in order, and neither overlaps itself."""
-    left = []
-    for start, end in spans:
-        for low, high in _touching(removed, start, end):
-            if low > start:
-                left.append((start, low))
-            start = max(start, high)
-        if end > start:
-            left.append((start, end))
-    return left
-
-
-def _touching(spans: Sequence[Span], start: float, end: float) -> Sequence[Span]:
-    return spans[
-        bisect_right(spans, start, key=lambda s: s[1]) : bisect_left(spans, end, key=lambda s: s[0])
-    ]
 
 
 def speaker_channels(recording: Recording, turns: Sequence[Turn]) -> list[int]:
@@ -76,7 +57,7 @@ class Cutter:
         for first in range(self._sample(extent[0]), last, _BLOCK_SECONDS * rate_hz):
             stop = min(first + _BLOCK_SECONDS * rate_hz, last)
             block = np.zeros((stop - first, len(channels)), np.float32)
-            for span in _touching(
+            for span in touching(
                 audible, recording.start + first / rate_hz, recording.start + stop / rate_hz
             ):
                 low, high = map(self._sample, span)

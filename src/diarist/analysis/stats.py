@@ -9,8 +9,9 @@ from itertools import pairwise
 from statistics import StatisticsError, correlation, median
 from typing import NamedTuple
 
-from diarist.timeline import Diarization, Span, join_spans
-from diarist.units import Seconds
+from diarist.core.spans import Span, join_spans
+from diarist.core.units import Seconds
+from diarist.results.diarization import Diarization
 
 MAX_BACK_CHANNEL_SECONDS = 1.0
 MAX_HOLDER_PAUSE_SECONDS = 1.0

@@ -8,14 +8,14 @@ from diarist.api.listening import load
 from diarist.audio import Recording, Source
 from diarist.audio.channels import choose_tracks
 from diarist.change.detector import ChangeDetector, Changes, configured
-from diarist.settings import Stretch
-from diarist.timeline import Change
-from diarist.units import Seconds
-from diarist.workers import Job, Workers
+from diarist.core.options import Stretch
+from diarist.core.records import Change
+from diarist.core.units import Seconds
+from diarist.runtime.workers import Workers
 
 
-def find_changes(recording: Recording, detector: ChangeDetector, job: Job) -> Changes:
-    return detector(choose_tracks(recording, "mix")[0], job)
+def find_changes(recording: Recording, detector: ChangeDetector) -> Changes:
+    return detector(choose_tracks(recording, "mix")[0])
 
 
 def changes(
@@ -32,6 +32,6 @@ def changes(
     detector, stretch = configured(preset, **options), Stretch(start=start, end=end)
     return (
         Workers(threads)
-        .run(lambda job: find_changes(load(source, sample_rate, stretch, job), detector, job))
+        .run(lambda: find_changes(load(source, sample_rate, stretch), detector))
         .peaks
     )

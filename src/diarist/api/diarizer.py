@@ -12,19 +12,26 @@ from typing import Any
 
 import numpy as np
 
-from diarist import __version__
 from diarist.api.listening import load, with_options
 from diarist.audio import Recording, Source, load_recording
+from diarist.core.errors import KnownSpeakerError, OptionError
+from diarist.core.options import Listening, Settings
+from diarist.core.records import speaker_label
+from diarist.core.units import Floats
+from diarist.core.version import __version__
 from diarist.detect.scene import EVENT_KINDS, Scene
-from diarist.errors import KnownSpeakerError, OptionError
-from diarist.files import PathLike
-from diarist.methods import METHODS, Method, method_named, naming, pipeline
+from diarist.methods import METHODS, Method, method_named
 from diarist.models.library import Library
-from diarist.settings import Listening, Settings
-from diarist.timeline import Diarization, speaker_label
-from diarist.units import Floats
-from diarist.voices.known import KnownFolder
-from diarist.workers import Job, Workers
+from diarist.pipeline import naming
+from diarist.pipeline.naming import speaker_voices
+from diarist.pipeline.scenes import listen
+from diarist.pipeline.sides import label_scenes
+from diarist.pipeline.turns import assemble
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import PathLike
+from diarist.runtime.workers import Workers
+from diarist.speakers.known import KnownFolder
+from diarist.speakers.people import People, match_threshold
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +42,7 @@ def describe_people(
     """The rows of everybody whose clips hold speech."""
 
     def describe_clip(path: PathLike) -> Floats:
-        job = Job(workers)
-        scenes = pipeline.listen(load_recording(path), Listening(channels="mix"), job)
+        scenes = listen(load_recording(path), Listening(channels="mix"))
         return describe(scenes[0]) if scenes else np.zeros((0, 0))
 
     people = folder.describe(model, partial(workers.map, describe_clip))
@@ -58,9 +64,7 @@ class Analysis:
     voices: Callable[[], dict[str, Floats]]
     """A row of `Groups` for each speaker who said enough."""
 
-    def named(
-        self, people: naming.People, *, one_each: bool, strangers: str | None = None
-    ) -> Diarization:
+    def named(self, people: People, *, one_each: bool, strangers: str | None = None) -> Diarization:
         """The rest are numbered afresh, or all get the label `strangers`."""
         matches = people.match(self.voices(), one_each=one_each)
         unknown = [speaker for speaker in self.result.speakers if speaker not in matches]
@@ -97,7 +101,7 @@ class Diarizer:
         self.known = None if known is None else KnownFolder(known)
         self.library = Library(voice_model)
         self.workers = Workers(threads)
-        self._people: naming.People | None = None
+        self._people: People | None = None
         self._lock = threading.Lock()
 
     def load(self) -> tuple[str, ...]:
@@ -111,7 +115,7 @@ class Diarizer:
         return models
 
     @property
-    def people(self) -> naming.People | None:
+    def people(self) -> People | None:
         self.load()
         return self._people
 
@@ -124,43 +128,42 @@ class Diarizer:
         parts = (__version__, self.method.name, models, voice, self.settings, self.remove)
         return f"{parts} {digest.hexdigest()}"
 
-    def people_in(self, folder: KnownFolder) -> naming.People:
+    def people_in(self, folder: KnownFolder) -> People:
         voice = self.library.voice()
         rows = describe_people(
             folder, voice.identity, partial(naming.describe_clip, voice=voice), self.workers
         )
-        return naming.People(rows, naming.match_threshold(voice))
+        return People(rows, match_threshold(voice))
 
     def __call__(
         self, source: Source, sample_rate: int | None = None, **options: Any
     ) -> Diarization:
         settings = with_options(self.settings, options)
         self.load()
-        return self.workers.run(lambda job: self.run(source, job, sample_rate, settings))
+        return self.workers.run(lambda: self.run(source, sample_rate, settings))
 
     def run(
         self,
         source: Source,
-        job: Job,
         sample_rate: int | None = None,
         settings: Settings | None = None,
     ) -> Diarization:
         """As a call, but on the current thread and as part of a job that can be watched."""
         settings = settings or self.settings
-        return self.run_on(load(source, sample_rate, settings, job), job, settings)
+        return self.run_on(load(source, sample_rate, settings), settings)
 
-    def run_on(self, recording: Recording, job: Job, settings: Settings) -> Diarization:
-        analysis = self.analyse(recording, job, settings)
+    def run_on(self, recording: Recording, settings: Settings) -> Diarization:
+        analysis = self.analyse(recording, settings)
         return analysis.named(self._people, one_each=True) if self._people else analysis.result
 
-    def analyse(self, recording: Recording, job: Job, settings: Settings) -> Analysis:
+    def analyse(self, recording: Recording, settings: Settings) -> Analysis:
         models = self.load()
-        scenes = pipeline.listen(recording, settings, job, self.remove)
-        heard = pipeline.label_scenes(scenes, self.method, settings, self.library, job, self.remove)
-        result, parts = pipeline.assemble(recording, heard, settings)
+        scenes = listen(recording, settings, self.remove)
+        heard = label_scenes(scenes, self.method, settings, self.library, self.remove)
+        result, parts = assemble(recording, heard, settings)
 
         def voices() -> dict[str, Floats]:
-            by_track = [naming.speaker_voices(*track, self.library.voice()) for track in heard]
+            by_track = [speaker_voices(*track, self.library.voice()) for track in heard]
             found = {
                 name: [g.rows[s] for t, s in own if (g := by_track[t])]
                 for name, own in parts.items()

@@ -8,21 +8,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from diarist import formats
-from diarist.analysis.split import Cutter, speaker_channels, subtract
+from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.diarizer import Diarizer
 from diarist.api.listening import find_events, load
 from diarist.audio import Recording, Source, load_recording
 from diarist.audio.encode import encoder
 from diarist.audio.recording import at_analysis_rate, describe
-from diarist.errors import KnownSpeakerError, OptionError
-from diarist.files import PathLike
-from diarist.methods import pipeline
-from diarist.settings import Listening, Settings, Stretch
-from diarist.timeline import Diarization, Span
-from diarist.units import Floats, Seconds
-from diarist.voices.known import KnownFolder, check_name
-from diarist.workers import Job, Workers
+from diarist.core.errors import KnownSpeakerError, OptionError
+from diarist.core.options import Listening, Settings, Stretch
+from diarist.core.spans import Span, subtract
+from diarist.core.units import Floats, Seconds
+from diarist.pipeline.scenes import listen
+from diarist.results import diarization
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import PathLike
+from diarist.runtime.workers import Workers
+from diarist.speakers.known import KnownFolder, check_name
 
 logger = logging.getLogger(__name__)
 
@@ -73,22 +74,20 @@ def enroll_with(
     name, label = check_name(name), describe(source)
     spans = _spans_of(*taken_from) if taken_from else None
 
-    def cut_and_check(job: Job) -> tuple[bytes, dict[str, Floats]]:
-        recording = load(source, sample_rate, stretch, job, keep_rate=True)
+    def cut_and_check() -> tuple[bytes, dict[str, Floats]]:
+        recording = load(source, sample_rate, stretch, keep_rate=True)
         channels = speaker_channels(
             recording, taken_from[0].by_speaker()[taken_from[1]] if taken_from else []
         )
         channels = channels[:_MAX_STORED_CHANNELS]
-        cutter = Cutter(
-            recording, find_events(at_analysis_rate(recording), Listening(), job).events
-        )
+        cutter = Cutter(recording, find_events(at_analysis_rate(recording), Listening()).events)
         blocks = list(
             cutter.joined([(recording.start, recording.end)] if spans is None else spans, channels)
         )
         if not blocks:
             raise KnownSpeakerError(f"{label}: there is no speech to enrol")
         flac = _as_flac(blocks, recording, len(channels))
-        analysis = diarizer.analyse(load_recording(io.BytesIO(flac)), job, Settings())
+        analysis = diarizer.analyse(load_recording(io.BytesIO(flac)), Settings())
         talk = sorted(analysis.result.talk_time().values(), reverse=True)
         if sum(talk) < MIN_SPEECH_SECONDS:
             raise KnownSpeakerError(f"{label}: there is no speech to enrol")
@@ -147,7 +146,7 @@ def speaker_in(
         return None
     if result is None or speaker is None:
         raise OptionError("a result and a speaker in it must be given together")
-    return (result if isinstance(result, Diarization) else formats.load(result)), speaker
+    return (result if isinstance(result, Diarization) else diarization.load(result)), speaker
 
 
 def known_speakers(folder: PathLike, *, threads: int | None = None) -> list[Person]:
@@ -155,7 +154,7 @@ def known_speakers(folder: PathLike, *, threads: int | None = None) -> list[Pers
     workers = Workers(threads)
 
     def speech_seconds(clip: Path) -> Seconds:
-        scenes = pipeline.listen(load_recording(clip), Listening(channels="mix"), Job(workers))
+        scenes = listen(load_recording(clip), Listening(channels="mix"))
         return sum(float(scene.speech().mean()) * scene.track.recording.end for scene in scenes)
 
     people = KnownFolder(folder).clips()

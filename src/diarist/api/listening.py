@@ -6,11 +6,12 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from diarist.audio import Recording, Source, load_recording
-from diarist.errors import OptionError
-from diarist.methods import pipeline
-from diarist.settings import Listening, Stretch
-from diarist.timeline import Diarization, Event
-from diarist.workers import Job, Workers
+from diarist.core.errors import OptionError
+from diarist.core.options import Listening, Stretch
+from diarist.core.records import Event
+from diarist.pipeline.scenes import empty_result, events_of, listen
+from diarist.results.diarization import Diarization
+from diarist.runtime.workers import Workers
 
 Options = TypeVar("Options", bound=Stretch)
 
@@ -23,16 +24,16 @@ def with_options(settings: Options, options: dict[str, Any]) -> Options:
 
 
 def load(
-    source: Source, sample_rate: int | None, stretch: Stretch, job: Job, *, keep_rate: bool = False
+    source: Source, sample_rate: int | None, stretch: Stretch, *, keep_rate: bool = False
 ) -> Recording:
     return load_recording(
-        source, sample_rate, start=stretch.start, end=stretch.end, job=job, keep_rate=keep_rate
+        source, sample_rate, start=stretch.start, end=stretch.end, keep_rate=keep_rate
     )
 
 
-def find_events(recording: Recording, settings: Listening, job: Job) -> Diarization:
-    found = pipeline.events_of(pipeline.listen(recording, settings, job), settings)
-    return pipeline.empty_result(recording).replace(events=found)
+def find_events(recording: Recording, settings: Listening) -> Diarization:
+    found = events_of(listen(recording, settings), settings)
+    return empty_result(recording).replace(events=found)
 
 
 def events(
@@ -42,6 +43,6 @@ def events(
     settings = with_options(Listening(), options)
     return (
         Workers(threads)
-        .run(lambda job: find_events(load(source, sample_rate, settings, job), settings, job))
+        .run(lambda: find_events(load(source, sample_rate, settings), settings))
         .events
     )

@@ -15,15 +15,16 @@ from diarist.audio import Recording
 from diarist.audio.recording import RATES_HZ, as_floats
 from diarist.audio.resample import MAX_CHANNELS, Resampler
 from diarist.audio.track import Track
+from diarist.core.errors import AudioError, OptionError
+from diarist.core.records import Event, Turn
+from diarist.core.spans import join_spans
+from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Seconds
 from diarist.detect.local_speakers import WINDOW_FRAMES
-from diarist.detect.scene import Scene
-from diarist.errors import AudioError, OptionError
-from diarist.methods import pipeline
-from diarist.methods.live import Listener
-from diarist.spool import Spool
-from diarist.timeline import Diarization, Event, Turn, join_spans
-from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Seconds
-from diarist.workers import Job
+from diarist.detect.scene import detect_scene
+from diarist.methods.neural.online import Listener
+from diarist.pipeline.scenes import events_of
+from diarist.results.diarization import Diarization
+from diarist.runtime.spool import Spool
 
 LATENCIES = (0.5, 10)
 _STEP_SHARE = 0.6  # of the latency; the rest is what every frame gets to see of its future
@@ -162,17 +163,15 @@ class Stream:
         window.write(0, self._samples[: stop_sample - offset * FRAME_SAMPLES])
         recording = Recording("live", [window], offset / FRAME_RATE_HZ)
         span = round(self._told_until / FRAME_RATE_HZ, 3), round(tell_until / FRAME_RATE_HZ, 3)
-        turns = self._diarizer.workers.run(lambda job: self._tell(recording, offset, span, job))
+        turns = self._diarizer.workers.run(lambda: self._tell(recording, offset, span))
         self._told_until = tell_until
         return turns
 
-    def _tell(
-        self, recording: Recording, offset: int, span: tuple[float, float], job: Job
-    ) -> list[Turn]:
-        scene = Scene(Track(recording, {0: 1}), job, self._diarizer.remove)
+    def _tell(self, recording: Recording, offset: int, span: tuple[float, float]) -> list[Turn]:
+        scene = detect_scene(Track(recording, {0: 1}), self._diarizer.remove)
         labels, names = self._listener.hear(scene, offset)
         found = (turn for own in labels.turns(scene, self._settings).values() for turn in own)
-        told = Diarization(found, pipeline.events_of([scene], self._settings)).crop(*span)
+        told = Diarization(found, events_of([scene], self._settings)).crop(*span)
         self._events += told.events
         for speaker in map(int, told.speakers):
             names[speaker] = names[speaker] or self._listener.christen(speaker)

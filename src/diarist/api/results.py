@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from diarist import formats
-from diarist.errors import FormatError
-from diarist.files import PathLike, visible_paths
+from diarist.core.errors import FormatError
 from diarist.formats.rttm import as_field
-from diarist.timeline import Diarization
+from diarist.results.diarization import Diarization, load_all
+from diarist.runtime.files import PathLike, visible_paths
 
 Results: TypeAlias = Diarization | Iterable[Diarization] | PathLike
 Found = TypeVar("Found")
@@ -41,7 +41,7 @@ def by_file_id(
 
 
 def gather(
-    results: Results, load: Callable[[Path], list[Diarization]] = formats.load_all
+    results: Results, load: Callable[[Path], list[Diarization]] = load_all
 ) -> dict[str, Diarization]:
     """Recordings by their RTTM file id."""
     if isinstance(results, Diarization):

@@ -8,12 +8,11 @@ from typing import Any
 from diarist.analysis.attribute import assign_speakers
 from diarist.api.pairing import paired
 from diarist.audio import Source
-from diarist.errors import OptionError
-from diarist.files import PathLike, check_output, identities, write_bytes
-from diarist.formats.transcripts import load_transcript
+from diarist.core.errors import OptionError
 from diarist.page import build_page
-from diarist.timeline import Diarization
-from diarist.transcript import Transcript
+from diarist.results.diarization import Diarization
+from diarist.results.transcript import Transcript, load_transcript
+from diarist.runtime.files import PathLike, check_output, identities, write_bytes
 
 
 def review(

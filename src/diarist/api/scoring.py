@@ -15,14 +15,16 @@ from diarist.analysis.change_score import ChangeScore, change_times
 from diarist.analysis.identification import TrackingScore, score_tracking
 from diarist.analysis.score import Score, score_recording
 from diarist.api.results import Results, by_file_id, files_in, gather
-from diarist.errors import FormatError
-from diarist.files import PathLike, read_text
+from diarist.core.errors import FormatError
+from diarist.core.options import check_seconds
+from diarist.core.records import Change
+from diarist.core.spans import Span
+from diarist.core.units import Seconds
 from diarist.formats import changes, events
 from diarist.formats.fields import naming
 from diarist.formats.rttm import as_field, read_uem
-from diarist.settings import check_seconds
-from diarist.timeline import Change, Diarization, Span
-from diarist.units import Seconds
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import PathLike, read_text
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +40,7 @@ class Report(Generic[Scored]):
 
     @property
     def pooled(self) -> Scored:
-        total: Scored = reduce(add, self.files.values())
-        return total
+        return reduce(add, self.files.values())
 
 
 def _missing(
@@ -127,7 +128,7 @@ def score_identification(
 ) -> Report[TrackingScore]:
     """The tracking paper's error. `known` is a folder of known speakers, or their names."""
     if isinstance(known, str) or not isinstance(known, Iterable):
-        from diarist.voices.known import KnownFolder
+        from diarist.speakers.known import KnownFolder
 
         known = KnownFolder(known).clips()
     names = set(map(as_field, known))
@@ -154,7 +155,9 @@ def score_changes(
 ) -> Report[ChangeScore]:
     """The hypothesis is each recording's changes, or files of changes or of turns."""
     check_seconds(tolerance=tolerance)
-    references = gather(reference, events.load_with_events)
+    references = gather(
+        reference, lambda path: list(map(Diarization.of, events.load_with_events(path)))
+    )
     if isinstance(hypothesis, Mapping):
         found = {
             as_field(name): [change.time for change in own] for name, own in hypothesis.items()

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from diarist.analysis.split import Cutter, speaker_channels, subtract
+from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.pairing import paired
 from diarist.audio import Source
 from diarist.audio.encode import write_audio
-from diarist.errors import OptionError
-from diarist.files import PathLike, check_output, file_stem, identities, write_bytes
+from diarist.core.errors import OptionError
+from diarist.core.spans import Span, subtract
 from diarist.formats.fields import distinct
 from diarist.formats.table import write_rows
-from diarist.timeline import Diarization, Span
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import PathLike, check_output, file_stem, identities, write_bytes
 
 Mode = Literal["joined", "in-place", "turns"]
 MANIFEST = "manifest.csv"

@@ -8,15 +8,19 @@ from typing import Any
 from diarist.api.diarizer import Diarizer, describe_people, require_people
 from diarist.api.listening import load, with_options
 from diarist.audio import Source
-from diarist.errors import DiaristError, OptionError
-from diarist.files import PathLike
-from diarist.methods import TRACKERS, Method, Tracker, method_named, naming, pipeline
-from diarist.scheduling import run_all
-from diarist.settings import Count, Settings
-from diarist.timeline import OTHER, Diarization, speaker_label
-from diarist.units import Floats
-from diarist.voices.known import KnownFolder
-from diarist.workers import Job, Workers
+from diarist.core.errors import DiaristError, OptionError
+from diarist.core.options import Count, Settings
+from diarist.core.records import OTHER, speaker_label
+from diarist.core.units import Floats
+from diarist.methods import TRACKERS, Method, Tracker, method_named
+from diarist.pipeline.scenes import listen
+from diarist.pipeline.turns import assemble
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import PathLike
+from diarist.runtime.scheduling import run_all
+from diarist.runtime.workers import Workers
+from diarist.speakers.known import KnownFolder
+from diarist.speakers.people import LINK_CAUTION, People, match_threshold
 
 
 class NeuralTracking:
@@ -27,10 +31,10 @@ class NeuralTracking:
         self._diarizer.load()
         self.workers = self._diarizer.workers
 
-    def run(self, source: Source, job: Job, sample_rate: int | None = None) -> Diarization:
+    def run(self, source: Source, sample_rate: int | None = None) -> Diarization:
         settings, people = self._diarizer.settings, self._diarizer.people
         assert people is not None
-        analysis = self._diarizer.analyse(load(source, sample_rate, settings, job), job, settings)
+        analysis = self._diarizer.analyse(load(source, sample_rate, settings), settings)
         return analysis.named(people, one_each=False, strangers=OTHER)
 
 
@@ -53,15 +57,12 @@ class PaperTracking:
         people = describe_people(folder, repr(method), method.describe, self.workers)
         require_people(folder, people)
         self._method, self._names = method.name, [*people, OTHER]
-        self._follow = self.workers.run(lambda job: method.follow(list(people.values())))
+        self._follow = self.workers.run(lambda: method.follow(list(people.values())))
 
-    def run(self, source: Source, job: Job, sample_rate: int | None = None) -> Diarization:
-        recording = load(source, sample_rate, self._settings, job)
-        heard = [
-            (scene, self._follow(scene))
-            for scene in pipeline.listen(recording, self._settings, job)
-        ]
-        result, parts = pipeline.assemble(recording, heard, self._settings)
+    def run(self, source: Source, sample_rate: int | None = None) -> Diarization:
+        recording = load(source, sample_rate, self._settings)
+        heard = [(scene, self._follow(scene)) for scene in listen(recording, self._settings)]
+        result, parts = assemble(recording, heard, self._settings)
         names = {label: self._names[own[0][1]] for label, own in parts.items()}
         return result.rename(names).replace(method=self._method)
 
@@ -80,7 +81,7 @@ def track(
 ) -> Diarization:
     """As `diarize`, but every speaker is a name from the folder `known`, or "Other"."""
     tracker = tracking(known, **options)
-    return tracker.workers.run(lambda job: tracker.run(source, job, sample_rate))
+    return tracker.workers.run(lambda: tracker.run(source, sample_rate))
 
 
 class Linker:
@@ -89,15 +90,13 @@ class Linker:
     def __init__(self, diarizer: Diarizer) -> None:
         self._diarizer = diarizer
         self._known = diarizer.people
-        self._met = naming.People(
-            {}, naming.match_threshold(diarizer.library.voice()).raised(naming.LINK_CAUTION)
-        )
+        self._met = People({}, match_threshold(diarizer.library.voice()).raised(LINK_CAUTION))
         self._labels_given = 0
 
-    def hear(self, source: Source, job: Job) -> tuple[Diarization, dict[str, Floats]]:
+    def hear(self, source: Source) -> tuple[Diarization, dict[str, Floats]]:
         """The slow half, which many threads can do at once."""
         settings = self._diarizer.settings
-        analysis = self._diarizer.analyse(load(source, None, settings, job), job, settings)
+        analysis = self._diarizer.analyse(load(source, None, settings), settings)
         return analysis.result, analysis.voices()
 
     def relabel(self, result: Diarization, voices: dict[str, Floats]) -> Diarization:

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 from diarist import formats
 from diarist.analysis.attribute import assign_speakers
 from diarist.api.results import one_named
-from diarist.errors import OptionError
-from diarist.files import PathLike
-from diarist.formats.transcripts import load_transcript
-from diarist.timeline import Diarization
-from diarist.transcript import Transcript
+from diarist.core.errors import OptionError
+from diarist.results.diarization import Diarization, load_all
+from diarist.results.transcript import Transcript, load_transcript
+from diarist.runtime.files import PathLike
 
 if TYPE_CHECKING:
     from diarist.audio import Source
@@ -31,7 +30,7 @@ def attribute(
     path = Path(source) if isinstance(source, PathLike) else None
     results = [source] if isinstance(source, Diarization) else None
     if path and formats.format_of(path):
-        results = formats.load_all(path)
+        results = load_all(path)
     if results and options.get("known"):
         raise OptionError("known speakers are recognised by voice, so give the audio, not a result")
     name = results[0].name if results and len(results) == 1 else path.stem if path else ""

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from diarist.arrays import fill_gaps, long_runs, moving_mean
 from diarist.audio.recording import Recording
 from diarist.audio.track import Track
-from diarist.units import FRAME_SAMPLES, Floats, Mask
+from diarist.core.arrays import fill_gaps, long_runs, moving_mean
+from diarist.core.units import FRAME_SAMPLES, Floats, Mask
 
 ChannelMode = Literal["auto", "mix", "split"]
 
@@ -108,13 +108,11 @@ class _Channels:
         leaking = leak_db + _OVER_BLEED_DB > self.floor_db[own]
         speaking = (level > leak_db + _OVER_BLEED_DB) & self.sounding[:, own]
         speaking = maximum_filter1d(fill_gaps(long_runs(speaking, 5), 15), 5)
-        muted: Mask = leaking & ~speaking
-        return muted
+        return leaking & ~speaking
 
 
 def _nth_largest(values: Floats, rank: int) -> Floats:
-    found: Floats = np.partition(values, max(-rank, -len(values)), axis=0)[max(-rank, -len(values))]
-    return found
+    return np.partition(values, max(-rank, -len(values)), axis=0)[max(-rank, -len(values))]
 
 
 def choose_tracks(recording: Recording, mode: ChannelMode) -> list[Track]:

@@ -13,8 +13,8 @@ from av.container import InputContainer
 
 from diarist.audio import integrity
 from diarist.audio.resample import Resampler
-from diarist.errors import AudioError, TooLongError
-from diarist.units import MAX_RECORDING_SECONDS, Floats, Seconds, seconds_to_samples
+from diarist.core.errors import AudioError, TooLongError
+from diarist.core.units import MAX_RECORDING_SECONDS, Floats, Seconds, seconds_to_samples
 
 logger = logging.getLogger(__name__)
 

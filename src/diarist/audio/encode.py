@@ -10,8 +10,8 @@ from typing import BinaryIO, Protocol
 import av
 import numpy as np
 
-from diarist.files import atomic_output
-from diarist.units import Floats
+from diarist.core.units import Floats
+from diarist.runtime.files import atomic_output
 
 _CODECS = {  # suffix: container, codec, bits a second
     ".wav": ("wav", "pcm_s16le", None),

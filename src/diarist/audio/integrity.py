@@ -9,7 +9,7 @@ import os
 from dataclasses import dataclass
 from typing import BinaryIO, Literal
 
-from diarist.errors import AudioError
+from diarist.core.errors import AudioError
 
 # What writers put in a WAV header when they cannot know the length: FFmpeg, SoX, ALSA and others.
 _UNKNOWN_SIZES = range(0x7FFF0000, 0x80000001), range(0xFFFFFF00, 0x100000000)

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from diarist.audio.decode import decode
 from diarist.audio.resample import MAX_CHANNELS
-from diarist.errors import AudioError, OptionError, require_extra
-from diarist.units import SAMPLE_RATE_HZ
+from diarist.core.errors import AudioError, OptionError, require_extra
+from diarist.core.units import SAMPLE_RATE_HZ
 
 Encoding = Literal["s16le", "s32le", "f32le", "u8"]
 _DTYPES = {"s16le": "<i2", "s32le": "<i4", "f32le": "<f4", "u8": "u1"}

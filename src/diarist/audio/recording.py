@@ -18,11 +18,17 @@ from numpy.typing import NDArray
 
 from diarist.audio.decode import Block, decode, too_long
 from diarist.audio.resample import MAX_CHANNELS, Resampler
-from diarist.errors import AudioError, OptionError
-from diarist.files import writable_name
-from diarist.spool import Spool
-from diarist.units import MAX_RECORDING_SECONDS, SAMPLE_RATE_HZ, Floats, Seconds, seconds_to_samples
-from diarist.workers import Job
+from diarist.core.errors import AudioError, OptionError
+from diarist.core.units import (
+    MAX_RECORDING_SECONDS,
+    SAMPLE_RATE_HZ,
+    Floats,
+    Seconds,
+    seconds_to_samples,
+)
+from diarist.runtime.files import writable_name
+from diarist.runtime.spool import Spool
+from diarist.runtime.workers import advance
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO | NDArray[Any]
 
@@ -70,12 +76,11 @@ def load_recording(
     *,
     start: Seconds = 0,
     end: Seconds | None = None,
-    job: Job | None = None,
+    max_seconds: Seconds = MAX_RECORDING_SECONDS,
     keep_rate: bool = False,
 ) -> Recording:
     """`sample_rate` goes with an array alone. Unless `keep_rate`, audio becomes 16 kHz."""
     label, rate_hz = describe(source), None if keep_rate else SAMPLE_RATE_HZ
-    max_seconds = job.max_seconds if job else MAX_RECORDING_SECONDS
     try:
         with ExitStack() as stack:
             if isinstance(source, np.ndarray):
@@ -85,7 +90,7 @@ def load_recording(
             else:
                 file = stack.enter_context(seekable_file(source))
                 blocks = decode(file, label, rate_hz, start, end, max_seconds)
-            channels, rate_hz = _store(blocks, start, end, max_seconds, job)
+            channels, rate_hz = _store(blocks, start, end, max_seconds)
         if start and not any(channels):
             raise AudioError(f"it ends before the start time of {start:g} s")
     except AudioError as error:
@@ -99,8 +104,7 @@ def load_recording(
 def read_samples(source: Source, sample_rate: int | None = None) -> Floats:
     """A short recording whole, as the mean of its channels at 16 kHz."""
     recording = load_recording(source, sample_rate)
-    samples: Floats = recording.read(0, recording.sample_count).mean(axis=0)
-    return samples
+    return recording.read(0, recording.sample_count).mean(axis=0)
 
 
 @contextmanager
@@ -128,13 +132,11 @@ def _store(
     start: Seconds,
     end: Seconds | None,
     max_seconds: Seconds,
-    job: Job | None,
 ) -> tuple[list[Spool], int]:
     channels: dict[tuple[int, int], Spool] = {}
     rate_hz = SAMPLE_RATE_HZ
     for block in blocks:
-        if job:
-            job.advance()
+        advance()
         rate_hz = block.rate_hz
         first = seconds_to_samples(start, rate_hz)
         stop = None if end is None else max(0, seconds_to_samples(end, rate_hz) - block.position)
@@ -191,7 +193,5 @@ def at_analysis_rate(recording: Recording) -> Recording:
         return recording
     count, step = recording.sample_count, _ARRAY_BLOCK_SAMPLES
     parts = (recording.read(first, min(first + step, count)).T for first in range(0, count, step))
-    channels, _ = _store(
-        _resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf, None
-    )
+    channels, _ = _store(_resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf)
     return Recording(recording.name, channels or [Spool()], recording.start)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import av
 import numpy as np
 
-from diarist.errors import AudioError
-from diarist.units import Floats
+from diarist.core.errors import AudioError
+from diarist.core.units import Floats
 
 MAX_CHANNELS = 64
 _BATCH_SAMPLES = 1 << 16  # resampling a codec's short frames one by one costs more than decoding

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from diarist.audio.recording import Recording
-from diarist.units import FRAME_SAMPLES, Floats, Mask
+from diarist.core.units import FRAME_SAMPLES, Floats, Mask
 
 _GATE_GAIN = 0.03
 

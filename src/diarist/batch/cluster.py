@@ -13,8 +13,8 @@ from typing import Any
 from diarist.api.diarizer import Diarizer
 from diarist.batch.inputs import STANDARD_INPUT, Input
 from diarist.batch.stores import is_url, opened
-from diarist.errors import DiaristError, OptionError, require_extra
-from diarist.timeline import Diarization
+from diarist.core.errors import DiaristError, OptionError, require_extra
+from diarist.results.diarization import Diarization
 
 _TASKS_PER_THREAD = 3
 _CONNECT_SECONDS = 15

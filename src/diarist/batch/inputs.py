@@ -9,10 +9,10 @@ from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from diarist.batch.stores import is_url, local_stamp, store_at
-from diarist.errors import AudioError
-from diarist.files import is_media, writable_name
+from diarist.core.errors import AudioError
 from diarist.formats.fields import distinct
 from diarist.formats.rttm import as_field
+from diarist.runtime.files import is_media, writable_name
 
 STANDARD_INPUT = "-"
 

@@ -10,8 +10,8 @@ import hashlib
 import re
 
 from diarist.batch.stores import Store
-from diarist.files import PARTIAL_SUFFIX
 from diarist.formats.table import write_rows
+from diarist.runtime.files import PARTIAL_SUFFIX
 
 FAILURES = "diarist-failures.tsv"
 _MARKERS = ".diarist/"

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from diarist.errors import AudioError, DiaristError, OutputError, require_extra
-from diarist.files import write_bytes
+from diarist.core.errors import AudioError, DiaristError, OutputError, require_extra
+from diarist.runtime.files import write_bytes
 
 if TYPE_CHECKING:
     from diarist.audio import Source

@@ -10,8 +10,8 @@ import numpy as np
 from diarist.change.gaussians import Gaussians, bic
 from diarist.cluster.agglomerative import agglomerate
 from diarist.cluster.kmeans import group_sums
-from diarist.settings import Count
-from diarist.units import Floats, Ints
+from diarist.core.options import Count
+from diarist.core.units import Floats, Ints
 
 Distances = Callable[[Floats, Gaussians], Floats]
 """Between every two groups, from the sums of their vectors and from their Gaussians."""

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.ndimage import convolve1d, maximum_filter1d
 
 from diarist.change.gaussians import Distance, Gaussians, statistics
-from diarist.units import Floats, Ints
-from diarist.workers import Job
+from diarist.core.units import Floats, Ints
+from diarist.runtime.workers import parallel_map
 
 Pca = Literal["none", "separate", "common"]
 
@@ -18,7 +18,6 @@ _POINTS_PER_TASK = 1000
 
 def distance_curve(
     rows: Floats,
-    job: Job,
     distance: Distance,
     *,
     step_rows: int,
@@ -32,7 +31,6 @@ def distance_curve(
     centre = rows.mean(axis=0) if len(rows) else 0
 
     def points_from(first: int) -> Floats:
-        job.advance()
         part = steps[first : first + _POINTS_PER_TASK + 2 * window_steps - 1] - centre
         sums = statistics(part, diagonal=diagonal)
         running = np.cumsum(np.concatenate([np.zeros_like(sums[:1]), sums]), axis=0)
@@ -46,14 +44,13 @@ def distance_curve(
         return distance(left, right)
 
     firsts = range(0, len(steps) - 2 * window_steps + 1, _POINTS_PER_TASK)
-    return np.concatenate([np.zeros(0), *job.map(points_from, firsts)])
+    return np.concatenate([np.zeros(0), *parallel_map(points_from, firsts)])
 
 
 def low_pass(curve: Floats, width: int) -> Floats:
     """A Hann window about `width` points wide."""
     taper = np.hanning(width // 2 * 2 + 3)[1:-1]
-    smooth: Floats = convolve1d(curve, taper / taper.sum(), mode="nearest")
-    return smooth
+    return convolve1d(curve, taper / taper.sum(), mode="nearest")
 
 
 def pick_peaks(curve: Floats, threshold: float, reach: int) -> Ints:

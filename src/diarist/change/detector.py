@@ -10,11 +10,10 @@ import numpy as np
 from diarist.audio.track import Track
 from diarist.change.curve import Pca, distance_curve, low_pass, pick_peaks
 from diarist.change.gaussians import DISTANCES
-from diarist.errors import OptionError
+from diarist.core.errors import OptionError
+from diarist.core.records import Change
+from diarist.core.units import Floats, Seconds
 from diarist.features.cepstra import Mfcc
-from diarist.timeline import Change
-from diarist.units import Floats, Seconds
-from diarist.workers import Job
 
 DistanceName = Literal["kl", "kl2", "mahalanobis", "bhattacharyya", "glr", "bic", "xbic"]
 MAX_WINDOW_SECONDS = 60
@@ -61,16 +60,15 @@ class ChangeDetector:
                 f"smoothing must be 0 to {MAX_WINDOW_SECONDS} s, and the gap 0 to 3600 s"
             )
 
-    def __call__(self, track: Track, job: Job) -> Changes:
-        return self.of_rows(self.mfcc.of_track(track, job), track, job)
+    def __call__(self, track: Track) -> Changes:
+        return self.of_rows(self.mfcc.of_track(track), track)
 
-    def of_rows(self, rows: Floats, track: Track, job: Job) -> Changes:
+    def of_rows(self, rows: Floats, track: Track) -> Changes:
         step_rows = max(1, round(self.step * self.mfcc.rows_per_second))
         step = step_rows / self.mfcc.rows_per_second
         window_steps = max(1, round(self.window / step))
         curve = distance_curve(
             rows,
-            job,
             DISTANCES[self.distance],
             step_rows=step_rows,
             window_steps=window_steps,

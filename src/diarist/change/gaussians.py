@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from diarist.units import Floats
+from diarist.core.units import Floats
 
 _RIDGE = 1e-4  # keeps a stretch of identical rows invertible
 
@@ -25,8 +25,7 @@ def statistics(rows: Floats, *, diagonal: bool) -> Floats:
     """
     blocks = np.swapaxes(rows, -1, -2)[..., None] if diagonal else rows[..., None, :, :]
     extended = np.concatenate([np.ones((*blocks.shape[:-1], 1)), blocks], axis=-1)
-    products: Floats = np.swapaxes(extended, -1, -2) @ extended
-    return products
+    return np.swapaxes(extended, -1, -2) @ extended
 
 
 def segment_statistics(rows: Floats, edges: Iterable[int], *, diagonal: bool) -> Floats:
@@ -62,16 +61,14 @@ class Gaussians:
         logs = (
             np.log(self.covariance[..., 0, 0]) if single else np.linalg.slogdet(self.covariance)[1]
         )
-        total: Floats = logs.sum(axis=-1)
-        return total
+        return logs.sum(axis=-1)
 
     @property
     def dimensions(self) -> int:
         return int(self.mean.shape[-2] * self.mean.shape[-1])
 
     def squared_distance(self, offset: Floats) -> Floats:
-        found: Floats = np.einsum("...bi,...bij,...bj->...", offset, self.precision, offset)
-        return found
+        return np.einsum("...bi,...bij,...bj->...", offset, self.precision, offset)
 
     def pooled_with(self, other: Gaussians) -> Gaussians:
         count = self.count + other.count
@@ -91,8 +88,7 @@ class Gaussians:
         """
         axes = np.linalg.eigh(self.covariance)[1][..., ::-1][..., :components]
         largest = np.take_along_axis(axes, abs(axes).argmax(axis=-2, keepdims=True), axis=-2)
-        signed: Floats = axes * np.sign(largest)
-        return signed
+        return axes * np.sign(largest)
 
     def projected(self, axes: Floats) -> Gaussians:
         mean = (self.mean[..., None, :] @ axes)[..., 0, :]
@@ -103,8 +99,7 @@ def kl(a: Gaussians, b: Gaussians) -> Floats:
     """Also how much worse, on average, b explains one of a's own rows than a does."""
     trace = np.einsum("...bij,...bij->...", b.precision, a.covariance)
     spread = trace - a.dimensions + b.log_determinant - a.log_determinant
-    divergence: Floats = (spread + b.squared_distance(a.mean - b.mean)) / 2
-    return divergence
+    return (spread + b.squared_distance(a.mean - b.mean)) / 2
 
 
 def kl2(a: Gaussians, b: Gaussians) -> Floats:
@@ -134,8 +129,7 @@ def glr(a: Gaussians, b: Gaussians) -> Floats:
 def bic(a: Gaussians, b: Gaussians, penalty: float = 1) -> Floats:
     """Positive where two Gaussians are worth their parameters; `penalty` is the usual lambda."""
     parameters = a.dimensions * (a.mean.shape[-1] + 3) / 2
-    gain: Floats = glr(a, b) - penalty * parameters / 2 * np.log(a.count + b.count)
-    return gain
+    return glr(a, b) - penalty * parameters / 2 * np.log(a.count + b.count)
 
 
 def xbic(a: Gaussians, b: Gaussians) -> Floats:

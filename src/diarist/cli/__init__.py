@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from diarist import __version__
 from diarist.cli.console import report
-from diarist.errors import DiaristError, OptionError
+from diarist.core.errors import DiaristError, OptionError
+from diarist.core.version import __version__
 
 COMMANDS = {
     "diarize": "Find who spoke when.",

@@ -11,8 +11,8 @@ from diarist.api.words import attribute
 from diarist.cli.console import write_out
 from diarist.cli.options import Diarizing, Overwrite
 from diarist.cli.output import audio_source
-from diarist.files import check_output, identities
 from diarist.formats import transcripts
+from diarist.runtime.files import check_output, identities
 
 
 def command(

@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from diarist.analysis.plots import check_plot, plot_changes
 from diarist.api.changes import find_changes
 from diarist.api.listening import load
 from diarist.change.curve import Pca
 from diarist.change.detector import DistanceName, configured
 from diarist.cli.options import Audio, Output, Plot, Threads
 from diarist.cli.output import Delivery, Writer, on_workers
-from diarist.errors import OptionError
+from diarist.core.errors import OptionError
+from diarist.core.options import Stretch
 from diarist.formats import changes
-from diarist.plots import check_plot, plot_changes
-from diarist.settings import Stretch
-from diarist.workers import Workers
+from diarist.runtime.workers import Workers
 
 
 @Parameter(name="*", group="Detection")
@@ -67,7 +67,7 @@ def command(
             raise OptionError("--plot draws one recording at a time")
     delivery.prepare()
     runner = on_workers(
-        lambda source, job, _: find_changes(load(source, None, stretch, job), detector, job),
+        lambda source, _: find_changes(load(source, None, stretch), detector),
         Workers(threads),
     )
     for item, found in delivery.results(runner):

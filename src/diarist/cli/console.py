@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from diarist.errors import OutputError
-from diarist.files import check_output, identities, write_bytes
+from diarist.core.errors import OutputError
+from diarist.runtime.files import check_output, identities, write_bytes
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

@@ -11,8 +11,9 @@ from cyclopts import Parameter
 from diarist import formats
 from diarist.cli.console import write_out
 from diarist.cli.options import Overwrite
-from diarist.files import check_output, file_stem, identities
 from diarist.formats.fields import distinct
+from diarist.results.diarization import load_all
+from diarist.runtime.files import check_output, file_stem, identities
 
 
 def command(
@@ -39,7 +40,7 @@ def command(
     format
         rttm, json, csv, tsv, textgrid, elan, audacity or pyannote, where no suffix names it.
     """
-    results, place = formats.load_all(source), None if target == "-" else Path(target)
+    results, place = load_all(source), None if target == "-" else Path(target)
     if place and (place.is_dir() or target.endswith(("/", os.sep))):
         name = formats.output_format(None, format)
         stems = distinct((result.name for result in results), file_stem, str.casefold)

@@ -37,7 +37,5 @@ def command(
     if delivery.inputs:
         diarizer.load()
     return delivery.run(
-        on_workers(
-            lambda source, job, name: diarizer.run(source, job).replace(name=name), diarizer.workers
-        )
+        on_workers(lambda source, name: diarizer.run(source).replace(name=name), diarizer.workers)
     )

@@ -13,9 +13,9 @@ from diarist.batch.inputs import find_inputs
 from diarist.cli.console import emit, printable, report
 from diarist.cli.options import Audio, Threads, VoiceModel
 from diarist.cli.output import audio_source
-from diarist.errors import AudioError, KnownSpeakerError, OptionError
-from diarist.settings import Stretch
-from diarist.voices.known import KnownFolder, check_name
+from diarist.core.errors import AudioError, KnownSpeakerError, OptionError
+from diarist.core.options import Stretch
+from diarist.speakers.known import KnownFolder, check_name
 
 
 def command(

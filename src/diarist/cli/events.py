@@ -10,10 +10,10 @@ from diarist.api.listening import find_events, load
 from diarist.audio import Source
 from diarist.cli.options import Audio, Output, Threads
 from diarist.cli.output import Delivery, Writer, on_workers
+from diarist.core.options import Listening
 from diarist.formats import events
-from diarist.settings import Listening
-from diarist.timeline import Diarization
-from diarist.workers import Job, Workers
+from diarist.results.diarization import Diarization
+from diarist.runtime.workers import Workers
 
 
 def command(
@@ -31,8 +31,8 @@ def command(
     Example: `diarist events call.wav`
     """
 
-    def work(source: Source, job: Job, name: str) -> Diarization:
-        return find_events(load(source, None, settings, job), settings, job).replace(name=name)
+    def work(source: Source, name: str) -> Diarization:
+        return find_events(load(source, None, settings), settings).replace(name=name)
 
     delivery = Delivery(audio, output, Writer(events.SUFFIXES, events.dumps))
     delivery.prepare()

@@ -11,8 +11,8 @@ from cyclopts import Parameter
 from diarist.api.enrolment import known_speakers
 from diarist.cli.console import emit_table, printable
 from diarist.cli.options import Threads
-from diarist.errors import KnownSpeakerError, OptionError
-from diarist.voices.known import KnownFolder
+from diarist.core.errors import KnownSpeakerError, OptionError
+from diarist.speakers.known import KnownFolder
 
 
 def command(

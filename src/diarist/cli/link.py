@@ -22,7 +22,7 @@ def command(
         return 1
     linker = Linker(diarizer)
     for item, heard in delivery.results(
-        on_workers(lambda source, job, _: linker.hear(source, job), diarizer.workers)
+        on_workers(lambda source, _: linker.hear(source), diarizer.workers)
     ):
         delivery.deliver(item, linker.relabel(*heard).replace(name=item.name))
     return delivery.finish()

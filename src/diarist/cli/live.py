@@ -18,12 +18,13 @@ from diarist.audio import live_sources
 from diarist.audio.live_sources import Encoding
 from diarist.cli.console import emit
 from diarist.cli.options import Overwrite, Threads, VoiceModel
-from diarist.errors import OptionError
-from diarist.files import check_output
+from diarist.core.errors import OptionError
+from diarist.core.options import Settings
+from diarist.core.records import Event, Turn
+from diarist.core.units import SAMPLE_RATE_HZ
 from diarist.formats.json_result import live_records
-from diarist.settings import Settings
-from diarist.timeline import Diarization, Event, Turn
-from diarist.units import SAMPLE_RATE_HZ
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import check_output
 
 _VIEW_SECONDS = 60
 Show = Callable[[list[Turn], list[Event], float], None]

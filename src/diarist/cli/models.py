@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from diarist.cli.console import emit_table, report
-from diarist.errors import ModelError
+from diarist.core.errors import ModelError
 from diarist.models import hub
 
 

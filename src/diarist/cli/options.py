@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from diarist.settings import Settings
+from diarist.core.options import Settings
 
 Audio = Annotated[
     list[str], Parameter(help="Audio or video files, or folders of them; - is standard input.")

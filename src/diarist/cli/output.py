@@ -17,11 +17,11 @@ from diarist.batch.ledger import Ledger
 from diarist.batch.stores import is_url, opened, store_at
 from diarist.cli.console import emit, report
 from diarist.cli.options import Output
-from diarist.errors import DiaristError, OptionError, OutputError
-from diarist.files import check_output, identities
-from diarist.scheduling import run_all
-from diarist.timeline import Diarization
-from diarist.workers import Job, Workers
+from diarist.core.errors import DiaristError, OptionError, OutputError
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import check_output, identities
+from diarist.runtime.scheduling import run_all
+from diarist.runtime.workers import Workers
 
 if TYPE_CHECKING:
     from diarist.audio import Source
@@ -60,12 +60,12 @@ def audio_source(location: str) -> Source:
     return sys.stdin.buffer
 
 
-def on_workers(work: Callable[[Source, Job, str], Found], workers: Workers) -> Runner[Found]:
+def on_workers(work: Callable[[Source, str], Found], workers: Workers) -> Runner[Found]:
     """`work` gets the audio, its job and the name for its result."""
 
-    def task(item: Input, job: Job) -> Found:
+    def task(item: Input) -> Found:
         with opened(item.location) as source:
-            return work(audio_source(str(source)), job, item.name)
+            return work(audio_source(str(source)), item.name)
 
     return lambda inputs, on_progress: run_all(inputs, task, workers, on_progress)
 

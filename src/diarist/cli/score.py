@@ -11,7 +11,7 @@ from diarist.analysis.identification import TrackingScore
 from diarist.analysis.score import Score, percent
 from diarist.api.scoring import Report, score, score_changes, score_identification
 from diarist.cli.console import emit, emit_table
-from diarist.errors import OptionError
+from diarist.core.errors import OptionError
 
 Record = dict[str, float]
 

@@ -13,7 +13,7 @@ from platformdirs import user_state_path
 from diarist.api.diarizer import Diarizer
 from diarist.cli.console import report
 from diarist.cli.options import Threads, VoiceModel
-from diarist.errors import DiaristError, OptionError, require_extra
+from diarist.core.errors import DiaristError, OptionError, require_extra
 from diarist.web.limits import Limits
 
 _MAX_MESSAGE_BYTES = 1 << 20

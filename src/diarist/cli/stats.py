@@ -11,16 +11,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from diarist import formats
+from diarist.analysis.plots import check_plot, plot_stats
 from diarist.analysis.stats import SpeakerStats, Stats, stats, talk_and_turn_correlation
 from diarist.api.results import files_in
 from diarist.cli.console import format_table, printable, write_out
 from diarist.cli.options import Diarizing, Output, Overwrite, Plot
 from diarist.cli.output import TURNS, Delivery, on_workers
-from diarist.errors import DiaristError
-from diarist.files import check_output, identities, media_files
+from diarist.core.errors import DiaristError
 from diarist.formats.table import write_rows
-from diarist.plots import check_plot, plot_stats
-from diarist.timeline import Diarization
+from diarist.results.diarization import Diarization, load_all
+from diarist.runtime.files import check_output, identities, media_files
 
 SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"}
 _HEADINGS = ["speaker", "talk s", "share", "turns", "/min", "mean s", "max s", "overlap s"]
@@ -90,7 +90,7 @@ def _results(
 ) -> Iterator[Diarization]:
     for path in saved:
         try:
-            yield from formats.load_all(path)
+            yield from load_all(path)
         except DiaristError as error:
             delivery.fail(str(path), error)
     if delivery.inputs:
@@ -98,7 +98,7 @@ def _results(
 
         diarizer = Diarizer(**diarizing.options())
         diarizer.load()
-        runner = on_workers(lambda source, job, _: diarizer.run(source, job), diarizer.workers)
+        runner = on_workers(lambda source, _: diarizer.run(source), diarizer.workers)
         for item, result in delivery.results(runner):
             yield result.replace(name=item.folder + item.name)
 

@@ -7,8 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from diarist.cli.console import printable
-from diarist.drawing import clock, lanes
-from diarist.timeline import Diarization, Span
+from diarist.core.spans import Span
+from diarist.core.times import clock
+from diarist.results.diarization import Diarization
+from diarist.results.drawing import lanes
 
 _BARS = " ▂▄▆█"
 _MAX_LABEL_WIDTH = 24

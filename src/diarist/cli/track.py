@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from diarist.api.tracking import tracking
 from diarist.cli.options import Audio, Output, Threads, VoiceModel
 from diarist.cli.output import TURNS, Delivery, on_workers
-from diarist.settings import Settings
+from diarist.core.options import Settings
 
 
 def command(
@@ -40,7 +40,5 @@ def command(
     delivery.prepare()
     tracker = tracking(known, method, voice_model=voice_model, threads=threads, **asdict(settings))
     return delivery.run(
-        on_workers(
-            lambda source, job, name: tracker.run(source, job).replace(name=name), tracker.workers
-        )
+        on_workers(lambda source, name: tracker.run(source).replace(name=name), tracker.workers)
     )

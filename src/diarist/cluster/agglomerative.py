@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from diarist.settings import Count
-from diarist.units import Floats, Ints
+from diarist.core.options import Count
+from diarist.core.units import Floats, Ints
 
 UNASSIGNED = -1
 _CHUNK_ITEMS = 1200

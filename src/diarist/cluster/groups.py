@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from diarist.cluster.kmeans import group_sums
-from diarist.units import Floats, Ints
+from diarist.core.units import Floats, Ints
 
 _USUAL_COHERENCE = 0.6
 _PRIOR_PAIRS = 4
@@ -61,21 +61,18 @@ class Groups:
         usual = (agreement.sum() / max(pairs.sum(), 1e-3) * trust + 5 * _USUAL_COHERENCE) / (
             trust + 5
         )
-        found: Floats = np.clip(
+        return np.clip(
             (agreement + _PRIOR_PAIRS * usual) / (pairs + _PRIOR_PAIRS), 0.1, _MAX_COHERENCE
         )
-        return found
 
     @cached_property
     def centres(self) -> Floats:
         """Their products are the similarities."""
         lengths = np.maximum(self.weights, 1e-6) * np.sqrt(self.coherence)
-        centres: Floats = self.sums / lengths[:, None]
-        return centres
+        return self.sums / lengths[:, None]
 
     def similarity(self, other: Groups) -> Floats:
-        products: Floats = self.centres @ other.centres.T
-        return products
+        return self.centres @ other.centres.T
 
     def fit_of(self, pieces: Groups, labels: Ints) -> Floats:
         """[piece, group]: how well each piece fits each group, without counting itself."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from diarist.units import Floats, Ints
+from diarist.core.units import Floats, Ints
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from diarist.units import Floats, Ints
+from diarist.core.units import Floats, Ints
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

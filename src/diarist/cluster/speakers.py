@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from diarist.cluster.agglomerative import UNASSIGNED, agglomerate, compact
+from diarist.cluster.cooccurrence import Cooccurrence
 from diarist.cluster.groups import Groups
 from diarist.cluster.kmeans import group_sums
-from diarist.cluster.votes import Votes
-from diarist.settings import Count
-from diarist.units import Floats, Ints, Mask
+from diarist.core.options import Count
+from diarist.core.units import Floats, Ints, Mask
 
 _MAX_FIRST_GROUPS = 800
 _SPEAKER_SECONDS, _MUCH_SECONDS = 2, 40
@@ -46,7 +46,7 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class View:
+class EmbeddingSpace:
     """The pieces as one voice model sees them, and its say in each kind of decision."""
 
     pieces: Groups
@@ -56,13 +56,13 @@ class View:
 
 @dataclass(frozen=True)
 class Evidence:
-    views: list[View]
+    views: list[EmbeddingSpace]
     seconds: Floats
     """Each piece's length times its `aloneness`, the chance that exactly one person talks."""
     aloneness: Floats
     runs_on: Mask
     """Whether each piece follows the one before without a pause."""
-    votes: Votes
+    votes: Cooccurrence
     narrowband: bool
 
 
@@ -144,8 +144,7 @@ def _continuity(labels: Ints, runs_on: Mask) -> Floats:
     expected = by_chance * (across + np.add.outer(within, within))
     against_chance = np.minimum((across + 0.5) / (expected + 1), 1) - 0.5
     share_of_edges = across / (2 * np.minimum.outer(sizes, sizes))
-    continuity: Floats = against_chance + share_of_edges
-    return continuity
+    return against_chance + share_of_edges
 
 
 def _best_groups(labels: Ints, evidence: Evidence) -> tuple[Ints, Floats]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from diarist.units import Floats, Ints
+from diarist.core.units import Floats, Ints
 
 _CHUNK_FRAMES = 64
 _UNREACHABLE = 1e15
@@ -105,8 +105,7 @@ class _Trellis:
     def best_path(self) -> Ints:
         def costs_at(frame: int) -> Floats:
             chunk, step = divmod(frame, self._length)
-            found: Floats = self._best[self._shortest + step, :, chunk]
-            return found
+            return self._best[self._shortest + step, :, chunk]
 
         entries = [np.flatnonzero(state.T) for state in self._entered.swapaxes(0, 1)]
         path = np.empty(self._frames, int)

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import median_filter
 
-from diarist.arrays import fill_gaps, long_runs
 from diarist.change.curve import pick_peaks
 from diarist.cluster.kmeans import two_means_threshold
+from diarist.core.arrays import fill_gaps, long_runs
+from diarist.core.units import Floats, Mask
 from diarist.detect.scene import Scene
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.features.spectrum import band_centres_hz, undo_emphasis
-from diarist.units import Floats, Mask
 
 _MODE_WEIGHT = 5
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from diarist.arrays import fill_gaps, long_runs, moving_mean
 from diarist.cluster.kmeans import two_means_threshold
+from diarist.core.arrays import fill_gaps, long_runs, moving_mean
+from diarist.core.units import FRAME_SAMPLES, Floats, Mask
 from diarist.detect.scene import Scene
-from diarist.units import FRAME_SAMPLES, Floats, Mask
 
 _OVERLAP_WINDOW_FRAMES = 10
 _OVERLAP_SHARE = 0.03
@@ -15,16 +15,14 @@ _OVERLAP_SHARE = 0.03
 
 def _frames(scene: Scene, block: range) -> Floats:
     frames = scene.track.read_frames(block.start, block.stop).reshape(-1, FRAME_SAMPLES)
-    centred: Floats = frames - frames.mean(axis=1, keepdims=True)
-    return centred
+    return frames - frames.mean(axis=1, keepdims=True)
 
 
 def frame_levels_db(scene: Scene) -> Floats:
     powers = scene.spectrogram.map_blocks(
         lambda block: np.square(_frames(scene, block)).mean(axis=1)
     )
-    levels: Floats = 10 * np.log10(np.concatenate(powers) + 1e-14)
-    return levels
+    return 10 * np.log10(np.concatenate(powers) + 1e-14)
 
 
 def speech_by_energy(scene: Scene) -> Mask:
@@ -42,8 +40,7 @@ def overlap_by_entropy(scene: Scene, speech: Mask) -> Mask:
 
     def entropies(block: range) -> Floats:
         # Up to a constant, the entropy of the Laplace density that fits the samples.
-        found: Floats = np.log(abs(_frames(scene, block)).mean(axis=1) + 1e-9)
-        return found
+        return np.log(abs(_frames(scene, block)).mean(axis=1) + 1e-9)
 
     entropy = moving_mean(
         np.concatenate(scene.spectrogram.map_blocks(entropies)), _OVERLAP_WINDOW_FRAMES

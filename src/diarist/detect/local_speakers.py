@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diarist.arrays import takeovers
 from diarist.audio.track import Track
+from diarist.core.arrays import takeovers
+from diarist.core.units import FRAME_SAMPLES, Floats, Ints, Mask
 from diarist.models import segmentation
 from diarist.models.segmentation import POWERSET, WINDOW_SAMPLES, Segmentation
-from diarist.units import FRAME_SAMPLES, Floats, Ints, Mask
-from diarist.workers import Job
+from diarist.runtime.workers import parallel_map
 
 WINDOW_FRAMES = WINDOW_SAMPLES // FRAME_SAMPLES
 LOCAL_SPEAKERS = POWERSET.shape[1]
@@ -45,8 +45,7 @@ class Window:
     @property
     def activity(self) -> Floats:
         """The probability that each local speaker talks, as [frame, speaker]."""
-        activity: Floats = self.classes @ POWERSET
-        return activity
+        return self.classes @ POWERSET
 
     @property
     def alone(self) -> Ints:
@@ -116,15 +115,12 @@ def window_starts(wanted: Mask) -> Ints:
     return np.array(starts, int)
 
 
-def find_local_speakers(
-    track: Track, network: Segmentation | None, job: Job, wanted: Mask
-) -> LocalSpeakers:
+def find_local_speakers(track: Track, network: Segmentation | None, wanted: Mask) -> LocalSpeakers:
     """There are no windows on a machine that lacks the `network`."""
     if not network or not len(starts := window_starts(wanted)):
         return LocalSpeakers.none(track.frame_count)
 
     def classify(batch: Ints) -> Floats:
-        job.advance(len(batch) / len(starts))
         windows = np.stack([track.read_gated(start, start + WINDOW_FRAMES) for start in batch])
         # The network's own normalisation has a floor, which a quiet recording would sink below.
         windows *= 0.05 / max(float(windows.std()), 1e-9)
@@ -133,4 +129,4 @@ def find_local_speakers(
     # Even a short recording is work for two cores.
     tasks = max(min(2, len(starts)), math.ceil(len(starts) / _WINDOWS_PER_TASK))
     batches = np.array_split(starts, tasks)
-    return LocalSpeakers(track.frame_count, starts, np.concatenate(job.map(classify, batches)))
+    return LocalSpeakers(track.frame_count, starts, np.concatenate(parallel_map(classify, batches)))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from diarist.arrays import long_runs, moving_mean, runs
 from diarist.cluster.viterbi import viterbi
-from diarist.units import FRAME_RATE_HZ, Floats, Mask
+from diarist.core.arrays import long_runs, moving_mean, runs
+from diarist.core.units import FRAME_RATE_HZ, Floats, Mask
 
 _MIN_FRAMES = 2 * FRAME_RATE_HZ
 _SURE_LOGIT = 1.0

@@ -8,14 +8,15 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from diarist.arrays import moving_mean, sigmoid
 from diarist.cluster.kmeans import squared_distances
+from diarist.core.arrays import moving_mean, sigmoid
+from diarist.core.units import FRAME_SAMPLES, Floats, Mask
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import dct_basis
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.features.spectrum import FBANK_BANDS, power_spectrum, split_frames
 from diarist.models.hub import WEIGHTS
-from diarist.units import FRAME_SAMPLES, Floats, Mask
+from diarist.runtime.workers import parallel_map
 
 SLICE_FRAMES = 5
 _CONTEXT_SLICES = np.arange(-2, 3)
@@ -24,10 +25,7 @@ _DEPTH = 14  # how far below the speech level a band is still seen, in natural-l
 
 def _mel_power(scene: Scene, block: range, bands: int) -> Floats:
     power = np.exp(scene.spectrogram.read(block.start, block.stop))
-    pooled: Floats = power.reshape(-1, ROWS_PER_FRAME, bands, FBANK_BANDS // bands).mean(
-        axis=(1, 3)
-    )
-    return pooled
+    return power.reshape(-1, ROWS_PER_FRAME, bands, FBANK_BANDS // bands).mean(axis=(1, 3))
 
 
 def _linear_power(scene: Scene, block: range) -> Floats:
@@ -35,8 +33,7 @@ def _linear_power(scene: Scene, block: range) -> Floats:
         scene.track.read_frames(block.start, block.stop), FRAME_SAMPLES, FRAME_SAMPLES
     )
     power = power_spectrum(frames, np.hamming(FRAME_SAMPLES), 512)[:, 1:]
-    pooled: Floats = power.reshape(len(power), 64, -1).mean(axis=2)
-    return pooled
+    return power.reshape(len(power), 64, -1).mean(axis=2)
 
 
 _POWERS: dict[str, Callable[[Scene, range], Floats]] = {
@@ -61,15 +58,13 @@ def slices(scene: Scene, speech: Mask, feature: str) -> Floats:
         return np.zeros_like(rows)
     rows = np.maximum(rows, rows[spoken].mean(axis=0).max() - _DEPTH)
     rows = (rows - rows[spoken].mean(axis=0)) / (rows[spoken].std(axis=0) + 1e-3)
-    features: Floats = rows @ dct_basis(rows.shape[1], 0, 13) / 2 if feature == "mfcc" else rows
-    return features
+    return rows @ dct_basis(rows.shape[1], 0, 13) / 2 if feature == "mfcc" else rows
 
 
 def in_context(rows: Floats, centres: range) -> Floats:
     """Half a second of slices around each centre, as one vector."""
     indices = np.clip(np.add.outer(centres, _CONTEXT_SLICES), 0, len(rows) - 1)
-    stacked: Floats = rows[indices].reshape(len(centres), -1)
-    return stacked
+    return rows[indices].reshape(len(centres), -1)
 
 
 def belief_features(layers: tuple[tuple[Floats, Floats], ...], inputs: Floats) -> Floats:
@@ -79,8 +74,7 @@ def belief_features(layers: tuple[tuple[Floats, Floats], ...], inputs: Floats) -
 
 
 def rbf_kernel(a: Floats, b: Floats, width: float) -> Floats:
-    kernel: Floats = np.exp(squared_distances(a, b) / np.float32(-width))
-    return kernel
+    return np.exp(squared_distances(a, b) / np.float32(-width))
 
 
 @dataclass(frozen=True)
@@ -108,7 +102,7 @@ class BeliefSvm:
         rows = slices(scene, speech, self.feature)
         blocks = [range(first, min(first + 300, len(rows))) for first in range(0, len(rows), 300)]
         found = np.concatenate(
-            [np.zeros(0), *scene.job.map(lambda b: self.score(in_context(rows, b)), blocks)]
+            [np.zeros(0), *parallel_map(lambda b: self.score(in_context(rows, b)), blocks)]
         )
         by_frame = np.repeat(np.append(moving_mean(found, 5), -1), SLICE_FRAMES)
         return by_frame[: scene.frame_count]

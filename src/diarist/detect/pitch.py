@@ -8,9 +8,9 @@ from scipy.ndimage import maximum_filter1d
 from scipy.signal import firwin, oaconvolve
 
 from diarist.cluster.viterbi import viterbi
+from diarist.core.units import Floats
 from diarist.features.narrowband import HOP_SAMPLES, RATE_HZ, WINDOW_SAMPLES
 from diarist.features.spectrum import power_spectrum, split_frames
-from diarist.units import Floats
 
 _LOW_HZ, _HIGH_HZ = 60, 400
 _CANDIDATES_HZ = np.geomspace(_LOW_HZ, _HIGH_HZ, 40)
@@ -52,8 +52,7 @@ def track_pitch(samples: Floats) -> Floats:
     transitions = np.full((len(octaves) + 1,) * 2, _VOICING_COST)
     transitions[1:, 1:], transitions[0, 0] = _OCTAVE_COST * abs(octaves[:, None] - octaves), 0
     path = viterbi(np.column_stack([unvoiced_cost, voiced_cost]), transitions)
-    pitch: Floats = np.concatenate([[0], _CANDIDATES_HZ])[path]
-    return pitch
+    return np.concatenate([[0], _CANDIDATES_HZ])[path]
 
 
 def _cross_correlation(frames: Floats) -> Floats:
@@ -61,5 +60,4 @@ def _cross_correlation(frames: Floats) -> Floats:
     products = irfft(np.square(abs(rfft(frames, 2 * WINDOW_SAMPLES))))[:, :WINDOW_SAMPLES]
     energy = np.square(frames)
     head, tail = np.cumsum(energy, axis=1)[:, ::-1], np.cumsum(energy[:, ::-1], axis=1)[:, ::-1]
-    normalised: Floats = products / (np.sqrt(head) * np.sqrt(tail) + 1e-20)
-    return normalised
+    return products / (np.sqrt(head) * np.sqrt(tail) + 1e-20)

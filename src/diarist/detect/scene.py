@@ -3,64 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from diarist.arrays import long_runs, moving_mean, runs, sigmoid
 from diarist.audio.track import Track
+from diarist.core.arrays import long_runs, moving_mean, runs, sigmoid
+from diarist.core.records import Event
+from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Mask
 from diarist.detect.music import find_music
 from diarist.detect.tones import Tone, find_keys, find_steady_tones
 from diarist.detect.zeros import dead_frames, frame_ranges
 from diarist.features.spectrogram import Spectrogram
 from diarist.models.builtin import SOUND_CONTEXT_FRAMES, sound_logits
-from diarist.timeline import Event
-from diarist.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Mask
-from diarist.workers import Job
 
 EVENT_KINDS = ("music", "dtmf", "zeros")
 MIN_ZERO_FRAMES = 25  # shorter runs are a noise gate closing between words
 _TONE_CONTEXT_FRAMES = 10
 
 
+@dataclass(frozen=True, eq=False)
 class Scene:
-    """Times are from the start of the track. `remove` names the kinds to keep out of speech."""
+    """Arrays have one value a frame, from the start of the track."""
 
-    def __init__(self, track: Track, job: Job, remove: Collection[str] = EVENT_KINDS) -> None:
-        self.track = track
-        self.job = job
-        self.frame_count = track.frame_count
-        self.spectrogram = Spectrogram(track, job)
-        heard = self.spectrogram.map_blocks(partial(_listen, track, self.spectrogram))
-        logits, ranges, tones = zip(*heard, strict=True)
-        music_logits, self.speech_logits, self.overlap_logits = np.concatenate(logits).T
-        self.tones = _joined([tone for block in tones for tone in block])
-        if track.muted is not None:  # an echo of the other side's key is no key
-            muted = track.muted
-            self.tones = [
-                t for t in self.tones if not muted[(t.start + t.stop) // 2 // FRAME_SAMPLES]
-            ]
+    track: Track
+    spectrogram: Spectrogram
+    speech_logits: Floats
+    overlap_logits: Floats
+    peak_levels_db: Floats
+    tones: list[Tone]
+    dead: Mask
+    """Digital silence, however short."""
+    zeros: Mask
+    music: Mask
+    removed: frozenset[str]
+    """The kinds of event that are kept out of speech."""
+    occupied: Mask
+    """Frames that such an event has taken, which no turn may cross."""
 
-        keyed = self._covering([tone for tone in self.tones if tone.key])
-        toned = self._covering(self.tones)
-        all_ranges = np.concatenate(ranges)
-        self.peak_levels_db: Floats = 20 * np.log10(all_ranges[:, 0] + 1e-9)
-        self.dead = dead_frames(all_ranges)
-        self.zeros = long_runs(self.dead, MIN_ZERO_FRAMES)
-        self.music = find_music(music_logits, self.zeros | keyed, toned)
-        if track.muted is not None:
-            self.music &= ~long_runs(track.muted & ~self.zeros, 2 * FRAME_RATE_HZ)
+    @property
+    def frame_count(self) -> int:
+        return self.spectrogram.frame_count
 
-        masks = {"music": self.music, "dtmf": toned, "zeros": self.zeros}
-        self.removed = frozenset(remove)
-        self.occupied: Mask = np.zeros(self.frame_count, bool)
-        """Frames that an event has taken, which no turn may cross."""
-        for kind in remove:
-            self.occupied |= masks[kind]
-        self.usable: Mask = (
-            ~self.occupied if track.muted is None else ~(self.occupied | track.muted)
-        )
+    @cached_property
+    def usable(self) -> Mask:
         """Frames in which somebody on this track could be speaking."""
+        muted = self.track.muted
+        return ~self.occupied if muted is None else ~(self.occupied | muted)
 
     @cached_property
     def talker_probabilities(self) -> Floats:
@@ -83,18 +73,54 @@ class Scene:
             for t in pressed
         ]
 
-    def _covering(self, tones: list[Tone]) -> Mask:
-        mask = np.zeros(self.frame_count, bool)
-        for tone in tones:
-            mask[tone.start // FRAME_SAMPLES : -(-tone.stop // FRAME_SAMPLES)] = True
-        return mask
+
+def detect_scene(track: Track, remove: Collection[str] = EVENT_KINDS) -> Scene:
+    """`remove` names the kinds of event to keep out of speech."""
+    spectrogram = Spectrogram(track, share=0.4)
+    blocks = spectrogram.map_blocks(partial(_detect_in, track, spectrogram), share=0.6)
+    logits, block_ranges, block_tones = zip(*blocks, strict=True)
+    music_logits, speech_logits, overlap_logits = np.concatenate(logits).T
+    tones = _joined([tone for block in block_tones for tone in block])
+    if (muted := track.muted) is not None:  # an echo of the other side's key is no key
+        tones = [t for t in tones if not muted[(t.start + t.stop) // 2 // FRAME_SAMPLES]]
+    keyed = _covering([tone for tone in tones if tone.key], track.frame_count)
+    toned = _covering(tones, track.frame_count)
+
+    ranges = np.concatenate(block_ranges)
+    dead = dead_frames(ranges)
+    zeros = long_runs(dead, MIN_ZERO_FRAMES)
+    music = find_music(music_logits, zeros | keyed, toned)
+    if muted is not None:
+        music &= ~long_runs(muted & ~zeros, 2 * FRAME_RATE_HZ)
+
+    masks = {"music": music, "dtmf": toned, "zeros": zeros}
+    return Scene(
+        track,
+        spectrogram,
+        speech_logits,
+        overlap_logits,
+        peak_levels_db=20 * np.log10(ranges[:, 0] + 1e-9),
+        tones=tones,
+        dead=dead,
+        zeros=zeros,
+        music=music,
+        removed=frozenset(remove),
+        occupied=np.any([np.zeros_like(dead), *(masks[kind] for kind in remove)], axis=0),
+    )
+
+
+def _covering(tones: list[Tone], frame_count: int) -> Mask:
+    mask = np.zeros(frame_count, bool)
+    for tone in tones:
+        mask[tone.start // FRAME_SAMPLES : -(-tone.stop // FRAME_SAMPLES)] = True
+    return mask
 
 
 def mask_events(mask: Mask, kind: str) -> list[Event]:
     return [Event(first, stop, kind) for first, stop in (runs(mask) / FRAME_RATE_HZ).tolist()]
 
 
-def _listen(
+def _detect_in(
     track: Track, spectrogram: Spectrogram, block: range
 ) -> tuple[Floats, Floats, list[Tone]]:
     first, stop = block.start - _TONE_CONTEXT_FRAMES, block.stop + _TONE_CONTEXT_FRAMES

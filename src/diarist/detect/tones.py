@@ -7,14 +7,14 @@ from functools import cache
 
 import numpy as np
 
-from diarist.arrays import fill_gaps, runs
+from diarist.core.arrays import fill_gaps, runs
+from diarist.core.units import SAMPLE_RATE_HZ, Floats
 from diarist.features.spectrum import (
     FBANK_HOP_SAMPLES,
     band_centres_hz,
     power_spectrum,
     undo_emphasis,
 )
-from diarist.units import SAMPLE_RATE_HZ, Floats
 
 ROWS_HZ = np.array([697, 770, 852, 941])
 COLUMNS_HZ = np.array([1209, 1336, 1477, 1633])

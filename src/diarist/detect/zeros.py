@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from diarist.units import FRAME_SAMPLES, Floats, Mask
+from diarist.core.units import FRAME_SAMPLES, Floats, Mask
 
 _ROUNDING = 1e-8
 _FLAT = 1.5 / 32768
@@ -28,5 +28,4 @@ def frame_ranges(samples: Floats) -> Floats:
 
 def dead_frames(ranges: Floats) -> Mask:
     limit = np.clip(ranges[:, 0].max(initial=0) * _FLAT_BELOW_PEAK, _ROUNDING, _FLAT)
-    dead: Mask = ranges[:, 1] <= limit
-    return dead
+    return ranges[:, 1] <= limit

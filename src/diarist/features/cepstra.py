@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 
 from diarist.audio.track import Track
+from diarist.core.units import SAMPLE_RATE_HZ, Floats
 from diarist.features.spectrum import FBANK_HOP_SAMPLES, mel_energies
-from diarist.units import SAMPLE_RATE_HZ, Floats
-from diarist.workers import Job
+from diarist.runtime.workers import parallel_map
 
 _BLOCK_ROWS = 3000
 _TINY = np.float32(1e-20)
@@ -28,8 +28,7 @@ def dct_basis(bands: int, first: int, count: int) -> Floats:
 def log_cepstra(energies: Floats, count: int) -> Floats:
     # A floor tied to the row keeps empty bands from swamping its shape, at any gain.
     floor = np.float32(1e-7) * energies.sum(axis=1, keepdims=True) + _TINY
-    cepstra: Floats = np.log(energies + floor) @ dct_basis(energies.shape[1], 1, count)
-    return cepstra
+    return np.log(energies + floor) @ dct_basis(energies.shape[1], 1, count)
 
 
 @dataclass(frozen=True)
@@ -62,19 +61,18 @@ class Mfcc:
             return np.hstack([cepstra, np.log(energies.sum(axis=1, keepdims=True) + _TINY)])
         return cepstra
 
-    def of_track(self, track: Track, job: Job) -> Floats:
+    def of_track(self, track: Track) -> Floats:
         """Row i is centred on the i-th hop. There are enough rows to cover every frame."""
         hop, window = (ms * SAMPLE_RATE_HZ // 1000 for ms in (self.hop_ms, self.window_ms))
         rows = -(-track.frame_count * 2 * FBANK_HOP_SAMPLES // hop)
         result = np.empty((rows, self.count + self.with_energy), np.float32)
 
         def analyse(first: int) -> None:
-            job.advance()
             part = result[first : first + _BLOCK_ROWS]
             start = first * hop - (window - hop) // 2
             part[:] = self.of_samples(track.read(start, start + (len(part) - 1) * hop + window))
 
-        job.map(analyse, range(0, rows, _BLOCK_ROWS))
+        parallel_map(analyse, range(0, rows, _BLOCK_ROWS))
         return result
 
 
@@ -90,5 +88,4 @@ BANDS = {
 def deltas(rows: Floats) -> Floats:
     """The slope over five rows."""
     padded = np.pad(rows, [(2, 2), (0, 0)], mode="edge")
-    slopes: Floats = (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
-    return slopes
+    return (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10

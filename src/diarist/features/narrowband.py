@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter
 
+from diarist.core.units import Floats
 from diarist.features.cepstra import dct_basis, log_cepstra
 from diarist.features.spectrum import emphasis_gains, mel_filters, power_spectrum, split_frames
-from diarist.units import Floats
 
 RATE_HZ = 8_000
 WINDOW_SAMPLES = 256
@@ -46,10 +46,7 @@ def critical_bands(count: int = 17) -> tuple[Floats, Floats]:
 
 def rasta(log_bands: Floats) -> Floats:
     """Band-pass each band along time, which removes whatever is constant or very fast."""
-    filtered: Floats = lfilter(
-        [0.2, 0.1, 0, -0.1, -0.2], [1, -0.94], log_bands - log_bands[:1], axis=0
-    )
-    return filtered
+    return lfilter([0.2, 0.1, 0, -0.1, -0.2], [1, -0.94], log_bands - log_bands[:1], axis=0)
 
 
 def all_pole_cepstra(autocorrelation: Floats) -> Floats:
@@ -90,8 +87,7 @@ def gammatone_filters(count: int = 40, low_hz: float = 200) -> Floats:
     )
     widths_hz = 1.019 * 24.7 * (centres_hz / corner_hz + 1)
     response = (1 + ((_BINS_HZ[:, None] - centres_hz) / widths_hz) ** 2) ** -4
-    scaled: Floats = response / response.sum(axis=0)
-    return scaled
+    return response / response.sum(axis=0)
 
 
 def pncc(power: Floats) -> Floats:
@@ -102,10 +98,7 @@ def pncc(power: Floats) -> Floats:
     bands *= uniform_filter1d(kept / medium, 9, axis=1, mode="nearest").clip(0)
     level = bands.mean(axis=1, keepdims=True)
     running, _ = lfilter([0.001], [1, -0.999], level, axis=0, zi=[[level.mean()]])
-    cepstra: Floats = (bands / (running + _TINY)) ** (1 / 15) @ dct_basis(
-        bands.shape[1], 1, COEFFICIENTS
-    )
-    return cepstra
+    return (bands / (running + _TINY)) ** (1 / 15) @ dct_basis(bands.shape[1], 1, COEFFICIENTS)
 
 
 def _suppress_noise(medium: Floats) -> Floats:

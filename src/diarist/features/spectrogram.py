@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from diarist.audio.track import Track
+from diarist.core.units import FRAME_SAMPLES, Floats, Ints
 from diarist.features.spectrum import FBANK_BANDS, FBANK_HOP_SAMPLES, FBANK_WINDOW_SAMPLES, fbank
-from diarist.spool import Spool
-from diarist.units import FRAME_SAMPLES, Floats, Ints
-from diarist.workers import Job
+from diarist.runtime.spool import Spool
+from diarist.runtime.workers import parallel_map
 
 Result = TypeVar("Result")
 
@@ -27,10 +27,9 @@ def log_mel_rows(samples: Floats) -> Floats:
 class Spectrogram:
     """Two rows of `FBANK_BANDS` for each frame."""
 
-    def __init__(self, track: Track, job: Job) -> None:
+    def __init__(self, track: Track, share: float = 0) -> None:
         self.frame_count = track.frame_count
         self._blocks = track.blocks(BLOCK_FRAMES)
-        self._job = job
         self._rows = Spool((FBANK_BANDS,))
 
         def analyse(block: range) -> None:
@@ -38,14 +37,11 @@ class Spectrogram:
             samples = track.read(start - MARGIN_SAMPLES, stop + MARGIN_SAMPLES)
             self._rows.write(block.start * ROWS_PER_FRAME, log_mel_rows(samples))
 
-        self.map_blocks(analyse)
+        self.map_blocks(analyse, share)
 
-    def map_blocks(self, function: Callable[[range], Result]) -> list[Result]:
-        def run(block: range) -> Result:
-            self._job.advance()
-            return function(block)
-
-        return self._job.map(run, self._blocks)
+    def map_blocks(self, function: Callable[[range], Result], share: float = 0) -> list[Result]:
+        """`share` is how much of the current stage this is."""
+        return parallel_map(function, self._blocks, share=share)
 
     def read(self, first_frame: int, stop_frame: int) -> Floats:
         return self._rows.read(first_frame * ROWS_PER_FRAME, stop_frame * ROWS_PER_FRAME)
@@ -53,8 +49,7 @@ class Spectrogram:
     def select(self, frames: Ints) -> Floats:
         """The rows of some frames that are ascending and near each other."""
         rows = self.read(frames[0], frames[-1] + 1).reshape(-1, ROWS_PER_FRAME, FBANK_BANDS)
-        selected: Floats = rows[frames - frames[0]].reshape(-1, FBANK_BANDS)
-        return selected
+        return rows[frames - frames[0]].reshape(-1, FBANK_BANDS)
 
     def apply(
         self, network: Callable[[Floats], Floats], block: range, context_frames: int

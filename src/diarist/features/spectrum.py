@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from diarist.units import SAMPLE_RATE_HZ, Floats
+from diarist.core.units import SAMPLE_RATE_HZ, Floats
 
 FBANK_BANDS = 80
 FBANK_WINDOW_SAMPLES = 400
@@ -28,8 +28,7 @@ def power_spectrum(frames: Floats, taper: Floats, fft_size: int) -> Floats:
     padded = np.zeros((len(frames), fft_size), np.float32)
     np.multiply(frames, fft_size * taper, out=padded[:, : len(taper)])
     spectrum = np.fft.rfft(padded, norm="forward")  # unscaled, it would work in double precision
-    power: Floats = np.square(spectrum.real) + np.square(spectrum.imag)
-    return power
+    return np.square(spectrum.real) + np.square(spectrum.imag)
 
 
 @cache
@@ -88,5 +87,4 @@ def emphasis_gains(cycles_per_sample: Floats) -> Floats:
 
 def undo_emphasis(log_mel: Floats) -> Floats:
     """The power that the sound itself has in each band of `fbank`."""
-    power: Floats = np.exp(log_mel) / emphasis_gains(band_centres_hz() / SAMPLE_RATE_HZ)
-    return power
+    return np.exp(log_mel) / emphasis_gains(band_centres_hz() / SAMPLE_RATE_HZ)

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from diarist.errors import FormatError, OptionError
-from diarist.files import PathLike, read_text, write_bytes
+from diarist.core.errors import FormatError, OptionError
+from diarist.core.timeline import Timeline
 from diarist.formats import audacity, elan, json_result, pyannote_json, rttm, stm, table, textgrid
 from diarist.formats.fields import naming
-from diarist.timeline import Diarization
+from diarist.runtime.files import read_text, write_bytes
 
 
 @dataclass(frozen=True)
 class Format:
     suffix: str
-    read: Callable[[str, str], list[Diarization]]
+    read: Callable[[str, str], list[Timeline]]
     """From the text, and the name to use where the text holds none."""
-    write: Callable[[Diarization], str] | None = None
-    write_many: Callable[[Sequence[Diarization]], str] | None = None
+    write: Callable[[Timeline], str] | None = None
+    write_many: Callable[[Sequence[Timeline]], str] | None = None
     """For the formats that can hold several recordings."""
 
 
@@ -69,7 +69,7 @@ def output_format(path: Path | None, requested: str | None) -> str:
     return choose_format(path, requested, WRITABLE)
 
 
-def load_all(path: Path) -> list[Diarization]:
+def read_file(path: Path) -> list[Timeline]:
     """Every recording in a file."""
     name = format_of(path)
     text = read_text(path) if name or not path.exists() else ""
@@ -80,15 +80,7 @@ def load_all(path: Path) -> list[Diarization]:
         return FORMATS[name].read(text, path.stem)
 
 
-def load(path: PathLike) -> Diarization:
-    """The one recording in a file of any format; the suffix says which."""
-    results = load_all(Path(path))
-    if len(results) > 1:
-        raise FormatError(f"{path}: holds {len(results)} recordings, where one is needed")
-    return results[0]
-
-
-def dumps(results: Sequence[Diarization], name: str) -> str:
+def dumps(results: Sequence[Timeline], name: str) -> str:
     format = FORMATS[name]
     if format.write_many:
         return format.write_many(results)
@@ -99,5 +91,5 @@ def dumps(results: Sequence[Diarization], name: str) -> str:
     return format.write(results[0])
 
 
-def save(results: Sequence[Diarization], path: Path, name: str | None, *, overwrite: bool) -> None:
+def save(results: Sequence[Timeline], path: Path, name: str | None, *, overwrite: bool) -> None:
     write_bytes(path, dumps(results, output_format(path, name)).encode(), overwrite=overwrite)

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import csv
 
-from diarist.formats.fields import data_lines, distinct, parse_each, parse_time
-from diarist.timeline import Diarization, Turn
+from diarist.core.records import Turn
+from diarist.core.timeline import Timeline
+from diarist.core.times import parse_time
+from diarist.formats.fields import data_lines, distinct, parse_each
 
 
-def write(result: Diarization) -> str:
+def write(result: Timeline) -> str:
     names = distinct(result.speakers, lambda name: " ".join(name.split()))
     return "".join(f"{t.start:.6f}\t{t.end:.6f}\t{names[t.speaker]}\n" for t in result)
 
 
-def read(text: str, name: str) -> list[Diarization]:
-    return [Diarization(parse_each(data_lines(text), _read_line), name=name)]
+def read(text: str, name: str) -> list[Timeline]:
+    return [Timeline(parse_each(data_lines(text), _read_line), name=name)]
 
 
 def _read_line(line: str) -> Turn | None:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from diarist.errors import FormatError
-from diarist.files import read_text
-from diarist.formats.fields import data_lines, naming, parse_each, parse_time
+from diarist.core.errors import FormatError
+from diarist.core.records import Change
+from diarist.core.times import parse_time
+from diarist.core.units import Seconds
+from diarist.formats.fields import data_lines, naming, parse_each
 from diarist.formats.json_result import dump_document, member, parse_json
 from diarist.formats.table import Table, write_rows
-from diarist.timeline import Change
-from diarist.units import Seconds
+from diarist.runtime.files import read_text
 
 SUFFIXES = {"tsv": ".tsv", "csv": ".csv", "json": ".json"}
 _BARE_ROW = re.compile(r"[\d:.,]+(\s+-?[\d.,]+)?")

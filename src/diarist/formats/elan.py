@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from diarist.errors import FormatError
+from diarist.core.errors import FormatError
+from diarist.core.timeline import Timeline
 from diarist.formats.tiers import Interval, Tier, from_tiers, to_tiers
-from diarist.timeline import Diarization
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # The date is required. A fixed one gives the same bytes for the same result.
@@ -32,7 +32,7 @@ def _escaped(text: str) -> str:
     return escape(text).replace("\n", "&#10;").replace("\r", "&#13;").replace("\t", "&#9;")
 
 
-def write(result: Diarization) -> str:
+def write(result: Timeline) -> str:
     tiers = to_tiers(result)
     times = [round(time * 1000) for tier in tiers for i in tier.intervals for time in i[:2]]
     order = sorted(range(len(times)), key=times.__getitem__)
@@ -58,7 +58,7 @@ def write(result: Diarization) -> str:
     return _NOT_XML.sub("\ufffd", "\n".join([*lines, _TAIL]))
 
 
-def read(text: str, name: str) -> list[Diarization]:
+def read(text: str, name: str) -> list[Timeline]:
     try:
         document = fromstring(text.lstrip())
     except ParseError as error:

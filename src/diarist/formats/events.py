@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from diarist.files import read_text
-from diarist.formats import json_result, load_all
-from diarist.formats.fields import data_lines, naming, parse_each, parse_time
+from diarist.core.records import Event
+from diarist.core.timeline import Timeline
+from diarist.core.times import parse_time
+from diarist.formats import json_result, read_file
+from diarist.formats.fields import data_lines, naming, parse_each
 from diarist.formats.rttm import as_field
 from diarist.formats.table import write_rows
-from diarist.timeline import Diarization, Event
+from diarist.runtime.files import read_text
 
 SUFFIXES = {"tsv": ".tsv", "csv": ".csv", "json": ".json", "rttm": ".rttm"}
 
 
-def dumps(results: Sequence[Diarization], format: str) -> str:
+def dumps(results: Sequence[Timeline], format: str) -> str:
     if format == "json":
         return "".join(map(json_result.write, results))
     events = [(result.name, event) for result in results for event in result.events]
@@ -31,9 +33,9 @@ def dumps(results: Sequence[Diarization], format: str) -> str:
     return write_rows((row if len(results) > 1 else row[:3] for row in rows), "\t")
 
 
-def load_with_events(path: Path) -> list[Diarization]:
+def load_with_events(path: Path) -> list[Timeline]:
     """A file's results; a single one also gets the events of any `NAME.events.tsv` beside it."""
-    results, listing = load_all(path), path.with_suffix(".events.tsv")
+    results, listing = read_file(path), path.with_suffix(".events.tsv")
     if len(results) > 1 or not listing.is_file():
         return results
     text = read_text(listing)

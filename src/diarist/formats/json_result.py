@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from diarist.errors import FormatError
+from diarist.core.errors import FormatError
+from diarist.core.records import Event, Turn
+from diarist.core.spans import MAX_SECONDS
+from diarist.core.timeline import Timeline
 from diarist.formats.fields import parse_each
-from diarist.timeline import MAX_SECONDS, Diarization, Event, Turn
 
 VERSION = 1
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def as_document(result: Diarization) -> dict[str, Any]:
+def as_document(result: Timeline) -> dict[str, Any]:
     return {
         "format": "diarist",
         "version": VERSION,
@@ -59,7 +61,7 @@ def dump_document(document: dict[str, Any]) -> str:
     return "{\n" + ",\n".join(f"  {_encode(k)}: {dump(v)}" for k, v in document.items()) + "\n}\n"
 
 
-def write(result: Diarization) -> str:
+def write(result: Timeline) -> str:
     return dump_document(as_document(result))
 
 
@@ -92,7 +94,7 @@ def read_span(record: Any) -> tuple[float, float]:
     return member(record, "start", int, float), member(record, "end", int, float)
 
 
-def from_document(document: Any, name: str) -> Diarization:
+def from_document(document: Any, name: str) -> Timeline:
     if not isinstance(document, dict) or "turns" not in document:
         raise FormatError("this JSON holds no turns")
     if (version := member(document, "version", int)) > VERSION:
@@ -102,7 +104,7 @@ def from_document(document: Any, name: str) -> Diarization:
         return member(document, key, *kinds, required=False)
 
     scores = optional("match_scores", dict) or {}
-    return Diarization(
+    return Timeline(
         parse_each(enumerate(member(document, "turns", list), 1), _read_turn, "turn"),
         parse_each(enumerate(optional("events", list) or [], 1), _read_event, "event"),
         name=optional("name", str) or name,

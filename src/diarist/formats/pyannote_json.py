@@ -4,27 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
+from diarist.core.records import Turn
+from diarist.core.timeline import Timeline
 from diarist.formats import json_result
 from diarist.formats.fields import parse_each
 from diarist.formats.json_result import dump_document, member, parse_json, read_span, span_of
-from diarist.timeline import Diarization, Turn
 
 
-def write(result: Diarization) -> str:
+def write(result: Timeline) -> str:
     parts = {"diarization": result, "exclusiveDiarization": result.exclusive()}
     return dump_document(
         {key: [{"speaker": t.speaker, **span_of(t)} for t in turns] for key, turns in parts.items()}
     )
 
 
-def read_either(text: str, name: str) -> list[Diarization]:
+def read_either(text: str, name: str) -> list[Timeline]:
     """Theirs or ours: the two share a suffix."""
     document = parse_json(text)
     if isinstance(document, dict):
         output = document.get("output", document)  # a finished job wraps its result
         if isinstance(output, dict) and "diarization" in output:
             records = enumerate(member(output, "diarization", list), 1)
-            return [Diarization(parse_each(records, _read_turn, "turn"), name=name)]
+            return [Timeline(parse_each(records, _read_turn, "turn"), name=name)]
     return [json_result.from_document(document, name)]
 
 

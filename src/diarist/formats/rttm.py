@@ -7,8 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import takewhile
 
-from diarist.formats.fields import by_recording, data_lines, distinct, parse_each, parse_time
-from diarist.timeline import Diarization, Span, Turn, check_span
+from diarist.core.records import Turn
+from diarist.core.spans import Span, check_span
+from diarist.core.timeline import Timeline
+from diarist.core.times import parse_time
+from diarist.formats.fields import by_recording, data_lines, distinct, parse_each
 
 _OTHER_TYPES = {
     *("SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH", "FILLER"),
@@ -25,7 +28,7 @@ def as_field(text: str) -> str:
     return f"_{field}" if field in _NOT_GIVEN else field
 
 
-def write(results: Sequence[Diarization]) -> str:
+def write(results: Sequence[Timeline]) -> str:
     lines = []
     ids = distinct((result.name for result in results), as_field)
     for result in results:
@@ -39,7 +42,7 @@ def write(results: Sequence[Diarization]) -> str:
     return "".join(lines)
 
 
-def read(text: str, name: str) -> list[Diarization]:
+def read(text: str, name: str) -> list[Timeline]:
     return by_recording(parse_each(data_lines(text), _read_line), name)
 
 

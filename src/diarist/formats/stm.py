@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from diarist.formats.fields import by_recording, data_lines, parse_each, parse_time
-from diarist.timeline import Diarization, Turn
+from diarist.core.records import Turn
+from diarist.core.timeline import Timeline
+from diarist.core.times import parse_time
+from diarist.formats.fields import by_recording, data_lines, parse_each
 
 _NOT_SPEECH = {"inter_segment_gap", "excluded_region", "ignore_time_segment_in_scoring"}
 
 
-def read(text: str, name: str) -> list[Diarization]:
+def read(text: str, name: str) -> list[Timeline]:
     return by_recording(parse_each(data_lines(text), _read_line), name)
 
 

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
-from diarist.errors import FormatError
-from diarist.formats.fields import by_recording, parse_each, parse_milliseconds, parse_time
-from diarist.timeline import Diarization, Turn
+from diarist.core.errors import FormatError
+from diarist.core.records import Turn
+from diarist.core.timeline import Timeline
+from diarist.core.times import parse_milliseconds, parse_time
+from diarist.formats.fields import by_recording, parse_each
 
 _COLUMNS = {
     "start": ("start", "begin", "onset", "from", "tmin"),
@@ -40,7 +42,7 @@ def write_rows(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles accents
 
 
-def write_csv(results: Sequence[Diarization], delimiter: str = ",") -> str:
+def write_csv(results: Sequence[Timeline], delimiter: str = ",") -> str:
     rows = (
         (result.name, f"{t.start:.3f}", f"{t.end:.3f}", t.speaker, t.confidence, t.channel)
         for result in results
@@ -50,7 +52,7 @@ def write_csv(results: Sequence[Diarization], delimiter: str = ",") -> str:
     return write_rows([header, *rows], delimiter)
 
 
-def write_tsv(results: Sequence[Diarization]) -> str:
+def write_tsv(results: Sequence[Timeline]) -> str:
     return write_csv(results, "\t")
 
 
@@ -140,7 +142,7 @@ def _as_typed(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def read(text: str, name: str) -> list[Diarization]:
+def read(text: str, name: str) -> list[Timeline]:
     table = Table(text, "speaker")
 
     def read_row(row: dict[str, str]) -> tuple[str, Turn]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from diarist.errors import FormatError
+from diarist.core.errors import FormatError
+from diarist.core.spans import MAX_SECONDS
+from diarist.core.timeline import Timeline
 from diarist.formats.tiers import Interval, Tier, from_tiers, to_tiers
-from diarist.timeline import MAX_SECONDS, Diarization
 
 # Praat reads only quoted text and free-standing numbers; the rest of a file is for people.
 _VALUE = re.compile(r'"([^"]*(?:""[^"]*)*)"|![^\r\n]*|(?<![^\s=])([-+]?\d[\d.eE+-]*)(?!\S)')
@@ -16,7 +17,7 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def write(result: Diarization) -> str:
+def write(result: Timeline) -> str:
     tiers = to_tiers(result) or [Tier("speakers", [])]
     end = max(round(result.end, 3), 0.001)
     lines = [
@@ -82,7 +83,7 @@ class _Values:
         raise self.error(f"{word[:40]} is not a usable number")
 
 
-def read(text: str, name: str) -> list[Diarization]:
+def read(text: str, name: str) -> list[Timeline]:
     values = _Values(text)
     if not values.text().startswith("ooTextFile") or values.text() != "TextGrid":
         raise FormatError("not a TextGrid saved as text")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from diarist.timeline import Diarization, Event, Turn
+from diarist.core.records import Event, Turn
+from diarist.core.timeline import Timeline
 
 EVENTS_TIER = "diarist events"
 _TIERS_OF_NAMES = {"speaker", "speakers", "diarization"}
@@ -22,7 +23,7 @@ class Tier(NamedTuple):
     intervals: list[Interval]
 
 
-def to_tiers(result: Diarization) -> list[Tier]:
+def to_tiers(result: Timeline) -> list[Tier]:
     """Times in whole milliseconds. What would overlap goes to a further tier, such as "Ana (2)"."""
     groups = [
         (name, [Interval(t.start, t.end, name) for t in turns])
@@ -48,7 +49,7 @@ def to_tiers(result: Diarization) -> list[Tier]:
     return tiers
 
 
-def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) -> Diarization:
+def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) -> Timeline:
     """A tier is a speaker, unless it is called "speakers" or an interval names another tier."""
     tiers = list(tiers)
     titles = {tier.name for tier in tiers}
@@ -64,4 +65,4 @@ def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) 
             else:
                 speaker = text if text.strip() and (holds_names or text in titles) else title
                 turns.append(Turn(start, end, speaker if speaker.strip() else f"tier {number}"))
-    return Diarization(turns, events, name=name, duration=duration)
+    return Timeline(turns, events, name=name, duration=duration)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from diarist.errors import OptionError
+from diarist.core.errors import OptionError
 
 if TYPE_CHECKING:
+    from diarist.core.options import Count
+    from diarist.core.units import Floats
     from diarist.detect.scene import Scene
     from diarist.methods.labels import Labels
     from diarist.models.library import Library
-    from diarist.settings import Count
-    from diarist.units import Floats
 
     Follow = Callable[[Scene], Labels]
 

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diarist.arrays import nearest_known
-from diarist.change.segments import BicSegmenter
+from diarist.core.arrays import nearest_known
+from diarist.core.options import Count
+from diarist.core.units import Floats, Ints, Mask
+from diarist.detect.bic_segmentation import BicSegmenter
 from diarist.detect.centroid import EnergyAndCentroid
 from diarist.detect.overlap import belief_overlap
 from diarist.detect.scene import Scene
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
-from diarist.settings import Count
-from diarist.units import Floats, Ints, Mask
-from diarist.voices.supervectors import SupervectorClusterer
+from diarist.speakers.supervectors import SupervectorClusterer
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,6 @@ class Conversation:
         overlap = self.overlap(scene, speech) if self.overlap else np.zeros_like(speech)
         if not (used := np.repeat(speech & ~overlap, ROWS_PER_FRAME)).any():
             return Labels.silent(scene.frame_count)
-        scene.job.advance(1)
         edges = np.array([0, *self.changes(scene, used), used.sum()])
         speakers, confidence = self.cluster(scene, used, edges, count)
 

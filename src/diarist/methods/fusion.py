@@ -12,15 +12,15 @@ from functools import partial
 import numpy as np
 from scipy.signal import resample_poly
 
-from diarist.arrays import moving_mean, softmax
+from diarist.core.arrays import moving_mean, softmax
+from diarist.core.errors import OptionError
+from diarist.core.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Ints
 from diarist.detect.pitch import track_pitch
 from diarist.detect.scene import Scene
-from diarist.errors import OptionError
 from diarist.features import narrowband
 from diarist.features.narrowband import HOP_SAMPLES, WINDOW_SAMPLES
 from diarist.methods.labels import Labels
-from diarist.units import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Ints
-from diarist.voices.histogram import Histograms
+from diarist.speakers.histogram import Histograms
 
 FEATURES = ("sum", "concatenation", *narrowband.KINDS)
 _DECIMATION = SAMPLE_RATE_HZ // narrowband.RATE_HZ

@@ -9,16 +9,16 @@ from functools import partial
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from diarist.arrays import softmax
 from diarist.change.bic_clustering import BicClustering
 from diarist.change.curve import distance_curve, pick_peaks
 from diarist.change.gaussians import Gaussians, kl, kl2, segment_statistics, statistics, xbic
 from diarist.cluster.kmeans import group_sums
+from diarist.core.arrays import softmax
+from diarist.core.units import Floats, Ints, Mask
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import Labels
-from diarist.units import Floats, Ints, Mask
 
 _STEP_ROWS = 10
 _POOLING = BicClustering(
@@ -53,7 +53,7 @@ class Gaussian:
 
     def _rows(self, scene: Scene) -> tuple[Floats, Mask, Mask]:
         """The cepstra in use, which rows they are, and the frames that get a speaker."""
-        rows = self.mfcc.of_track(scene.track, scene.job)
+        rows = self.mfcc.of_track(scene.track)
         speech = scene.usable if self.loud_depth is None else scene.speech()
         used = np.repeat(speech, ROWS_PER_FRAME)
         if self.loud_depth is not None:
@@ -76,9 +76,7 @@ class Gaussian:
 
     def _segment_edges(self, rows: Floats, scene: Scene) -> Ints:
         steps = self.half_window_steps
-        curve = distance_curve(
-            rows, scene.job, xbic, step_rows=_STEP_ROWS, window_steps=steps, diagonal=True
-        )
+        curve = distance_curve(rows, xbic, step_rows=_STEP_ROWS, window_steps=steps, diagonal=True)
         peaks = pick_peaks(curve, self.change_threshold, self.min_segment_steps)
         return np.array([0, *(peaks + steps) * _STEP_ROWS, len(rows)])
 

@@ -8,15 +8,16 @@ from functools import partial
 
 import numpy as np
 
-from diarist.arrays import moving_mean, softmax
 from diarist.cluster.viterbi import viterbi
+from diarist.core.arrays import moving_mean, softmax
+from diarist.core.errors import OptionError
+from diarist.core.units import Floats
 from diarist.detect.scene import Scene
-from diarist.errors import OptionError
 from diarist.features.cepstra import BANDS
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import Labels
-from diarist.units import Floats
-from diarist.voices.gmm import Mixture, background_model
+from diarist.runtime.workers import parallel_map
+from diarist.speakers.gmm import Mixture, background_model
 
 _STEP_FRAMES = 5
 
@@ -35,9 +36,7 @@ class GmmUbm:
             raise OptionError(f"the band must be one of {', '.join(BANDS)}, not {self.band!r}")
 
     def describe(self, clip: Scene) -> Floats:
-        return BANDS[self.band].of_track(clip.track, clip.job)[
-            np.repeat(clip.speech(), ROWS_PER_FRAME)
-        ]
+        return BANDS[self.band].of_track(clip.track)[np.repeat(clip.speech(), ROWS_PER_FRAME)]
 
     def follow(self, people: Sequence[Floats]) -> Callable[[Scene], Labels]:
         background = background_model(self.band)
@@ -49,7 +48,7 @@ class GmmUbm:
         if not len(rows := self.describe(scene)[::ROWS_PER_FRAME]):
             return Labels.silent(scene.frame_count)
         steps = np.arange(0, len(rows), _STEP_FRAMES)
-        *known, anybody = scene.job.map(
+        *known, anybody = parallel_map(
             lambda mixture: np.add.reduceat(mixture.log_likelihoods(rows), steps) / _STEP_FRAMES,
             [*people, background_model(self.band)],
         )

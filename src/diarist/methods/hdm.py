@@ -6,18 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diarist.arrays import moving_mean, runs
 from diarist.cluster.kmeans import kmeans
 from diarist.cluster.viterbi import viterbi
+from diarist.core.arrays import moving_mean, runs
+from diarist.core.options import Count
+from diarist.core.units import Floats, Ints, Mask
 from diarist.detect.energy import overlap_by_entropy, speech_by_energy
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
-from diarist.settings import Count
-from diarist.units import Floats, Ints, Mask
-from diarist.voices.som import SelfOrganisingMap
+from diarist.runtime.workers import parallel_map
+from diarist.speakers.som import SelfOrganisingMap
 
 _MFCC = Mfcc(count=12, window_ms=20, low_hz=100, high_hz=3800)
 _MAX_SEGMENT_ROWS = 300
@@ -48,14 +49,13 @@ class Hdm:
             for mask in (scene.usable, speech, overlap_by_entropy(scene, speech))
         )
         rows, loud, clean = (
-            _MFCC.of_track(scene.track, scene.job)[usable],
+            _MFCC.of_track(scene.track)[usable],
             loud[usable],
             ~overlap[usable],
         )
 
         states = _segmental_kmeans(rows, loud, count.clamp(1))
         for tied in self.tied_states:
-            scene.job.advance(2 / len(self.tied_states))
             distortions = self._distortions(scene, rows, states, clean)
             costs = self._transition_costs(states, distortions)
             decoded = viterbi(distortions, costs, min_frames=tied)
@@ -74,7 +74,7 @@ class Hdm:
                 return np.full(len(rows), 1e6, np.float32)
             return SelfOrganisingMap(own, self.map_shape).distortions(rows)
 
-        return np.stack(scene.job.map(of_state, range(states.max() + 1)), axis=1)
+        return np.stack(parallel_map(of_state, range(states.max() + 1)), axis=1)
 
     def _transition_costs(self, states: Ints, distortions: Floats) -> Floats:
         counts = np.ones((distortions.shape[1],) * 2)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diarist.arrays import fill_gaps, long_runs, nearest_known, runs
 from diarist.cluster.groups import Groups
+from diarist.core.arrays import fill_gaps, long_runs, nearest_known, runs
+from diarist.core.options import Settings
+from diarist.core.records import Turn
+from diarist.core.units import FRAME_RATE_HZ, Floats, Ints, Mask, seconds_to_frames
 from diarist.detect.scene import Scene
-from diarist.settings import Settings
-from diarist.timeline import Turn
-from diarist.units import FRAME_RATE_HZ, Floats, Ints, Mask, seconds_to_frames
 
 NOBODY = -1
 

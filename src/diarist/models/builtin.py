@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from diarist.core.units import Floats
 from diarist.models.hub import WEIGHTS
 from diarist.models.runtime import Network
-from diarist.units import Floats
 
 VOICE_DIMENSIONS = 128
 VOICE_CONTEXT_FRAMES = 40
@@ -23,8 +23,7 @@ def _network(name: str) -> Network:
 
 def voice_vectors(log_mel: Floats) -> Floats:
     """[frame, dimension]. Their mean over any frames is those frames' embedding."""
-    vectors: Floats = _network("voice")(log_mel[None])[0]
-    return vectors
+    return _network("voice")(log_mel[None])[0]
 
 
 def sound_logits(log_mel: Floats) -> Floats:

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from diarist.arrays import sigmoid
+from diarist.core.arrays import sigmoid
+from diarist.core.units import Floats
 from diarist.models.graph import RUNTIME_DOMAIN, read_layers
 from diarist.models.integer_graph import Bytes, IntegerGraph
-from diarist.units import Floats
 
 _DENSE_BLOCKS = ((12, 1), (24, 2), (16, 2))  # layers, dilation
 _NORM_EPSILON = 1e-5

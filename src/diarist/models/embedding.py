@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from diarist.arrays import unit
-from diarist.errors import ModelError
+from diarist.core.arrays import unit
+from diarist.core.errors import ModelError
+from diarist.core.units import Floats
 from diarist.features.spectrum import FBANK_BANDS, fbank
 from diarist.models.hub import ModelFile
 from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
-from diarist.units import Floats
 
 PIECE_FRAMES = 200
 """The longest input, in 10 ms frames."""
@@ -32,8 +32,7 @@ class EmbeddingNetwork:
 
 
 def _without_mean(pieces: Floats) -> Floats:
-    centred: Floats = pieces - pieces.mean(axis=1, keepdims=True)
-    return centred
+    return pieces - pieces.mean(axis=1, keepdims=True)
 
 
 def _build_and_check(model: ModelFile, samples: Floats) -> list[bytes]:

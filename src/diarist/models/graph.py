@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from diarist.units import Floats
+from diarist.core.units import Floats
 
 RUNTIME_DOMAIN = "com.microsoft"
 # Seven bits: with eight, the paired products saturate on x86 CPUs that lack VNNI.
@@ -54,8 +54,7 @@ class Graph:
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        serialised: bytes = model.SerializeToString()
-        return serialised
+        return model.SerializeToString()
 
 
 def round_weights(weights: Floats, axes: tuple[int, ...]) -> tuple[NDArray[np.int8], Floats]:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from platformdirs import user_cache_path
 
-from diarist.errors import ModelError, ModelUnavailableError
+from diarist.core.errors import ModelError, ModelUnavailableError
 
 logger = logging.getLogger(__name__)
 

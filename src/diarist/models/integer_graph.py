@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from diarist.core.units import Floats
 from diarist.models.graph import RUNTIME_DOMAIN, Graph, Operand, round_weights
-from diarist.units import Floats
 
 _HEADROOM = 1.5  # real audio goes further than the probe does
 _ONE = np.float32(1)

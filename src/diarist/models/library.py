@@ -7,11 +7,11 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from diarist.errors import ModelUnavailableError, OptionError
-from diarist.files import PathLike
+from diarist.core.errors import ModelUnavailableError, OptionError
 from diarist.models import hub
 from diarist.models.embedding import EmbeddingNetwork
 from diarist.models.segmentation import Segmentation
+from diarist.runtime.files import PathLike
 
 logger = logging.getLogger(__name__)
 

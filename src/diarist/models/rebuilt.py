@@ -12,12 +12,12 @@ from functools import cache
 from pathlib import Path
 
 from diarist.audio import read_samples
-from diarist.errors import OutputError
-from diarist.files import atomic_output
+from diarist.core.errors import OutputError
+from diarist.core.units import Floats
 from diarist.models.hub import WEIGHTS, ModelFile, cache_folder
 from diarist.models.runtime import RUNTIME_VERSION
-from diarist.units import Floats
-from diarist.workers import serial_blas
+from diarist.runtime.files import atomic_output
+from diarist.runtime.workers import serial_blas
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library loads
 import numpy as np
 import onnxruntime
 
-from diarist.errors import ModelError
-from diarist.units import Floats
+from diarist.core.errors import ModelError
+from diarist.core.units import Floats
 
 onnxruntime.disable_telemetry_events()
 

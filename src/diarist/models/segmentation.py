@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from diarist.errors import ModelError
+from diarist.core.errors import ModelError
+from diarist.core.units import Floats
 from diarist.models.hub import ModelFile
 from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
-from diarist.units import Floats
 
 WINDOW_SAMPLES = 160_000
 STEP_SAMPLES = 270

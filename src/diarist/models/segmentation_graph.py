@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from diarist.core.units import Floats
 from diarist.models.graph import RUNTIME_DOMAIN, Graph, read_layers, round_weights
-from diarist.units import Floats
 
 _SINC_STRIDE = 10
 _POOL = 3

@@ -19,12 +19,12 @@ from diarist.analysis.stats import stats
 from diarist.audio import Recording
 from diarist.audio.channels import choose_tracks
 from diarist.audio.encode import encoder
-from diarist.drawing import EVENT_COLOUR, SPEAKER_COLOURS
-from diarist.errors import TooLongError
+from diarist.core.errors import TooLongError
+from diarist.core.units import FRAME_SAMPLES
 from diarist.formats import json_result
-from diarist.timeline import Diarization
-from diarist.transcript import Transcript
-from diarist.units import FRAME_SAMPLES
+from diarist.results.diarization import Diarization
+from diarist.results.drawing import EVENT_COLOUR, SPEAKER_COLOURS
+from diarist.results.transcript import Transcript
 
 MAX_HOURS = 24  # a browser cannot hold much longer audio as one string
 

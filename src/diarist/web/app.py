@@ -16,9 +16,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from diarist import __version__
 from diarist.api.diarizer import Diarizer
-from diarist.errors import AudioError, DiaristError, OptionError, TooLongError
+from diarist.core.errors import AudioError, DiaristError, OptionError, TooLongError
+from diarist.core.version import __version__
 from diarist.page import asset
 from diarist.web import uploads
 from diarist.web.guard import Guard

@@ -18,11 +18,11 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.errors import DiaristError
-from diarist.files import write_bytes
-from diarist.timeline import Diarization
+from diarist.core.errors import DiaristError
+from diarist.results import diarization
+from diarist.results.diarization import Diarization
+from diarist.runtime.files import write_bytes
 from diarist.web.limits import BusyError, Limits
 from diarist.web.work import JobOptions, Work
 
@@ -131,7 +131,7 @@ class Jobs:
             return Status(id=record.id, state=record.state, progress=progress, error=record.error)
 
     def result(self, job_id: str) -> Diarization:
-        return formats.load(self._place(job_id) / "result.json")
+        return diarization.load(self._place(job_id) / "result.json")
 
     def page(self, job_id: str) -> Path:
         return self._place(job_id) / "review.html"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from diarist.errors import DiaristError, OptionError
+from diarist.core.errors import DiaristError, OptionError
 
 IDLE_SECONDS = 30
 """An upload or a stream that sends nothing for this long is dropped."""

@@ -13,7 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from diarist.api.diarizer import Diarizer
 from diarist.api.live import Stream
 from diarist.audio.live_sources import Encoding, PcmParser
-from diarist.errors import DiaristError
+from diarist.core.errors import DiaristError
 from diarist.formats.json_result import live_records
 from diarist.web.limits import IDLE_SECONDS, BusyError, Places
 

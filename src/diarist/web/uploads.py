@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from diarist.files import MEDIA_SUFFIXES
+from diarist.runtime.files import MEDIA_SUFFIXES
 
 _BINARY = {"type": "string", "format": "binary"}
 BODY_SCHEMA = {

@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 
 from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import load
-from diarist.errors import AudioError
+from diarist.audio import load_recording
+from diarist.core.errors import AudioError
+from diarist.core.options import MAX_SPEAKERS, Settings
 from diarist.page import build_page
-from diarist.settings import MAX_SPEAKERS, Settings
-from diarist.timeline import Diarization
-from diarist.workers import Job, Workers
+from diarist.results.diarization import Diarization
+from diarist.runtime.workers import Job, Workers
 
 FormatName = Literal["json", "rttm", "csv", "tsv", "textgrid", "elan", "audacity", "pyannote"]
 _MEDIA_TYPES = {".json": "application/json", ".csv": "text/csv", ".eaf": "application/xml"}
@@ -52,19 +52,22 @@ class Work:
     def __init__(self, diarizer: Diarizer, options: Options, max_hours: float) -> None:
         self._diarizer, self._options = diarizer, options
         self._workers = Workers(diarizer.workers.threads)
-        self.job = Job(self._workers, max_hours * 3600)
+        self.job = Job(self._workers)
+        self._max_seconds = max_hours * 3600
 
     def run(self, upload: Path, *, review: bool = False) -> tuple[Diarization, bytes | None]:
-        def task(job: Job) -> tuple[Diarization, bytes | None]:
+        def task() -> tuple[Diarization, bytes | None]:
             settings, name = self._options.settings(), self._options.name or "upload"
             try:
-                recording = load(upload, None, settings, job)
+                recording = load_recording(
+                    upload, start=settings.start, end=settings.end, max_seconds=self._max_seconds
+                )
             except AudioError as error:  # the client has no business with our paths
                 raise type(error)(str(error).replace(str(upload), name)) from None
-            result = self._diarizer.run_on(replace(recording, name=name), job, settings)
+            result = self._diarizer.run_on(replace(recording, name=name), settings)
             return result, build_page(recording, result) if review else None
 
-        return self._workers.map(task, [self.job])[0]
+        return self.job.start(task).result()
 
 
 def rendered(result: Diarization, format: FormatName) -> tuple[str, str]:

@@ -6,18 +6,19 @@ import csv
 import re
 from contextlib import suppress
 
-from diarist.errors import FormatError
-from diarist.formats.fields import data_lines, parse_each, parse_milliseconds, parse_time
+from diarist.core.errors import FormatError
+from diarist.core.spans import check_span
+from diarist.core.times import parse_milliseconds, parse_time
+from diarist.core.words import Segment, TimedText, Word, space_between, split_words
+from diarist.formats.fields import data_lines, parse_each
 from diarist.formats.rttm import as_field
 from diarist.formats.table import Table
-from diarist.timeline import check_span
-from diarist.transcript import Segment, Transcript, Word, space_between, split_words
 
 _PAUSE_SECONDS = 0.7
 _MAX_SEGMENT_WORDS = 16
 
 
-def read_table(text: str, recording: str) -> Transcript:
+def read_table(text: str, recording: str) -> TimedText:
     # Whisper quotes nothing, so in its own files a quotation mark is part of the text.
     verbatim = text.lstrip().lower().startswith("start\tend\ttext") and '\t"""' not in text
     table = Table(text, "text", csv.QUOTE_NONE if verbatim else csv.QUOTE_MINIMAL)
@@ -35,7 +36,7 @@ def read_table(text: str, recording: str) -> Transcript:
         check_span(start, end)
         return Segment(start, end, split_words(row["text"]))
 
-    return Transcript(tuple(parse_each(rows, read_row)))
+    return TimedText(tuple(parse_each(rows, read_row)))
 
 
 def _read_ctm_line(line: str) -> tuple[str, float, float, str, dict[str, float]]:
@@ -48,7 +49,7 @@ def _read_ctm_line(line: str) -> tuple[str, float, float, str, dict[str, float]]
     return fields[0], start, round(start + duration, 6), fields[4], extra
 
 
-def read_ctm(text: str, recording: str) -> Transcript:
+def read_ctm(text: str, recording: str) -> TimedText:
     rows = parse_each(data_lines(text), _read_ctm_line)
     if len(names := {row[0] for row in rows}) > 1:
         if as_field(recording) not in names:
@@ -68,4 +69,4 @@ def read_ctm(text: str, recording: str) -> Transcript:
             segments[-1] = Segment(last.start, max(end, last.end), (*last.words, word))
         else:
             segments.append(Segment(start, end, (Word(spelling, start, end, fields=extra),)))
-    return Transcript(tuple(segments))
+    return TimedText(tuple(segments))

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from diarist.drawing import clock
-from diarist.transcript import Transcript, space_between
+from diarist.core.times import clock
+from diarist.core.words import TimedText, space_between
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$]")
 
 
-def _paragraphs(transcript: Transcript) -> Iterator[tuple[str, str, str]]:
+def _paragraphs(transcript: TimedText) -> Iterator[tuple[str, str, str]]:
     for speaker, group in groupby(
         (s for s in transcript if s.words), lambda segment: segment.speaker
     ):
@@ -26,11 +26,11 @@ def _paragraphs(transcript: Transcript) -> Iterator[tuple[str, str, str]]:
         )
 
 
-def write_text(transcript: Transcript) -> str:
+def write_text(transcript: TimedText) -> str:
     return "\n".join(f"[{time}] {name}: {text}\n" for time, name, text in _paragraphs(transcript))
 
 
-def write_markdown(transcript: Transcript) -> str:
+def write_markdown(transcript: TimedText) -> str:
     def literal(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text)
 

@@ -6,10 +6,11 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
-from diarist.errors import FormatError
-from diarist.formats.fields import parse_each, parse_time, split_lines
-from diarist.timeline import check_span
-from diarist.transcript import Segment, Transcript, split_words
+from diarist.core.errors import FormatError
+from diarist.core.spans import check_span
+from diarist.core.times import parse_time
+from diarist.core.words import Segment, TimedText, split_words
+from diarist.formats.fields import parse_each, split_lines
 
 _TIMING = re.compile(r"\s*(\d[\d:.,]*)\s*-->\s*(\S+)")
 _SRT_MARKUP = re.compile(r"</?(?:[biu]|font[^<>]{0,200})>|\{\\an?\d\}", re.IGNORECASE)
@@ -39,7 +40,7 @@ def _cues(text: str, *, vtt: bool) -> Iterator[tuple[int, tuple[str, list[str]]]
         yield index + 1, (lines[index], body[: next(comments, None)] if vtt else body)
 
 
-def _read(text: str, plain: Callable[[str], str], *, vtt: bool) -> Transcript:
+def _read(text: str, plain: Callable[[str], str], *, vtt: bool) -> TimedText:
     def read_cue(cue: tuple[str, list[str]]) -> Segment:
         if not (times := _TIMING.match(cue[0])):
             raise ValueError("the cue's times cannot be read")
@@ -48,20 +49,20 @@ def _read(text: str, plain: Callable[[str], str], *, vtt: bool) -> Transcript:
         words = plain(" ".join(line.strip() for line in cue[1] if line.strip()))
         return Segment(start, end, split_words(words.strip()))
 
-    return Transcript(tuple(parse_each(_cues(text, vtt=vtt), read_cue)))
+    return TimedText(tuple(parse_each(_cues(text, vtt=vtt), read_cue)))
 
 
-def read_srt(text: str, recording: str) -> Transcript:
+def read_srt(text: str, recording: str) -> TimedText:
     return _read(
         text, lambda cue: _SRT_MARKUP.sub("", cue).replace(_HARMLESS_ARROW, "-->"), vtt=False
     )
 
 
-def read_vtt(text: str, recording: str) -> Transcript:
+def read_vtt(text: str, recording: str) -> TimedText:
     return _read(text, lambda cue: html.unescape(_VTT_MARKUP.sub("", cue)), vtt=True)
 
 
-def _timed_lines(transcript: Transcript, mark: str) -> Iterator[tuple[str, str, str]]:
+def _timed_lines(transcript: TimedText, mark: str) -> Iterator[tuple[str, str, str]]:
     def stamp(milliseconds: int) -> str:
         minutes, rest = divmod(milliseconds, 60_000)
         return f"{minutes // 60:02d}:{minutes % 60:02d}:{rest // 1000:02d}{mark}{rest % 1000:03d}"
@@ -76,7 +77,7 @@ def _timed_lines(transcript: Transcript, mark: str) -> Iterator[tuple[str, str, 
             yield f"{stamp(start)} --> {stamp(max(end, start + 1))}", name, text
 
 
-def write_srt(transcript: Transcript) -> str:
+def write_srt(transcript: TimedText) -> str:
     cues = []
     for number, (times, name, text) in enumerate(_timed_lines(transcript, ","), 1):
         line = f"{name}: {text}" if name else text
@@ -84,7 +85,7 @@ def write_srt(transcript: Transcript) -> str:
     return "".join(cues)
 
 
-def write_vtt(transcript: Transcript) -> str:
+def write_vtt(transcript: TimedText) -> str:
     cues = ["WEBVTT\n\n"]
     for times, name, text in _timed_lines(transcript, "."):
         voice = f"<v {html.escape(name, quote=False)}>" if name else ""

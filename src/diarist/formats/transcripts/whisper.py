@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from diarist.errors import FormatError
+from diarist.core.errors import FormatError
+from diarist.core.spans import check_span
+from diarist.core.words import Segment, TimedText, Word, space_between, split_words
 from diarist.formats.fields import parse_each
 from diarist.formats.json_result import dump_document, member, parse_json, read_span
-from diarist.timeline import check_span
-from diarist.transcript import Segment, Transcript, Word, space_between, split_words
 
 
-def read(text: str, recording: str) -> Transcript:
+def read(text: str, recording: str) -> TimedText:
     document = parse_json(text)
     if isinstance(document, list):  # faster-whisper's segments, saved as they come
         document = {"segments": document}
@@ -22,7 +22,7 @@ def read(text: str, recording: str) -> Transcript:
     if key == "transcription":
         records = parse_each(enumerate(records, 1), _from_whisper_cpp, "segment")
     segments = parse_each(enumerate(records, 1), _read_segment, "segment")
-    return Transcript(tuple(segments), fields={k: v for k, v in document.items() if k != key})
+    return TimedText(tuple(segments), fields={k: v for k, v in document.items() if k != key})
 
 
 def _from_whisper_cpp(record: Any) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def _word_record(word: Word) -> dict[str, Any]:
     return record
 
 
-def write(transcript: Transcript) -> str:
+def write(transcript: TimedText) -> str:
     segments = [
         {
             **segment.fields,

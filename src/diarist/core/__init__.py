@@ -1,0 +1,1 @@
+"""What we talk about: turns, events, words, spans, options, units and errors."""

@@ -1,0 +1,65 @@
+"""The plain records of a result: turns, events and changes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from diarist.core.errors import OptionError
+from diarist.core.spans import check_span
+from diarist.core.units import Seconds
+
+OTHER = "Other"
+"""The label, in tracking, of everybody who is not known."""
+
+
+def speaker_label(index: int) -> str:
+    return f"SPEAKER_{index:02d}"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One speaker's stretch of speech. `channel` counts from 1, and is None for a mix."""
+
+    start: Seconds
+    end: Seconds
+    speaker: str
+    confidence: float | None = None
+    channel: int | None = None
+
+    def __post_init__(self) -> None:
+        check_span(self.start, self.end)
+        if not isinstance(self.speaker, str) or not self.speaker.strip():
+            raise OptionError(
+                f"a speaker's name must be text that is not blank, not {self.speaker!r}"
+            )
+
+    @property
+    def duration(self) -> Seconds:
+        return self.end - self.start
+
+    def between(self, start: Seconds, end: Seconds) -> Turn:
+        return Turn(start, end, self.speaker, self.confidence, self.channel)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Event:
+    """Something on the line that is not a speaker: `music`, `dtmf`, `tone` or `zeros`."""
+
+    start: Seconds
+    end: Seconds
+    kind: str
+
+    def __post_init__(self) -> None:
+        check_span(self.start, self.end)
+
+    @property
+    def duration(self) -> Seconds:
+        return self.end - self.start
+
+
+class Change(NamedTuple):
+    """A moment at which the speaker or the setting changes."""
+
+    time: Seconds
+    strength: float

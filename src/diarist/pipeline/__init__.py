@@ -1,0 +1,1 @@
+"""A recording in, a result out: what surrounds every method."""

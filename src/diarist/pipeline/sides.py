@@ -1,0 +1,86 @@
+"""Run a method on each side of a recording, with one count of speakers for them all."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from diarist.core.options import Count, Settings
+from diarist.detect.scene import Scene
+from diarist.methods import Method
+from diarist.methods.labels import NOBODY, Labels
+from diarist.models.library import Library
+from diarist.pipeline.scenes import listen
+from diarist.runtime.workers import stage
+
+_SAME_PERSON_COINCIDENCE = 0.5
+
+Sides = list[tuple[Scene, Labels]]
+
+
+def label_scenes(
+    scenes: list[Scene],
+    method: Method,
+    settings: Settings,
+    library: Library,
+    remove: Collection[str],
+) -> Sides:
+    """Run the method on each track, with the bounds on the count applied to all together."""
+    count = settings.count
+    if len(scenes) > 1:
+        heard = _label_each(scenes, method, Count(), library, share=0.8)
+        if sum(bool(labels.present) for _, labels in heard) <= count.most:
+            return _meet_count(heard, method, count, library)
+        scenes = listen(scenes[0].track.recording, replace(settings, channels="mix"), remove)
+    if method.default_speakers and settings.channels != "split":
+        count = Count(*[count.clamp(method.default_speakers)] * 2)
+    return _label_each(scenes, method, count, library, share=1)
+
+
+def _label_each(
+    scenes: list[Scene], method: Method, count: Count, library: Library, share: float
+) -> Sides:
+    sides = []
+    for scene in scenes:
+        with stage(share / len(scenes)):
+            sides.append((scene, method(scene, count, library)))
+    return sides
+
+
+def _meet_count(heard: Sides, method: Method, count: Count, library: Library) -> Sides:
+    found = [len(labels.present) for _, labels in heard]
+    talk = [np.sort(np.bincount(labels.speakers[0] + 1)[1:])[::-1] for _, labels in heard]
+    speaking = [index for index, speakers in enumerate(found) if speakers]
+    wanted = list(found)
+    while sum(wanted) > count.most:  # give up whoever says least
+        wanted[
+            min((i for i in speaking if wanted[i] > 1), key=lambda i: talk[i][: wanted[i]][-1])
+        ] -= 1
+    while speaking and sum(wanted) < count.least:  # split where there is most to split
+        wanted[max(speaking, key=lambda i: talk[i].sum() / wanted[i])] += 1
+    return [
+        (scene, labels if speakers == before else method(scene, Count(speakers, speakers), library))
+        for (scene, labels), speakers, before in zip(heard, wanted, found, strict=True)
+    ]
+
+
+def same_people(heard: Sides, least: int) -> dict[tuple[int, int], tuple[int, int]]:
+    """Each (track, speaker), mapped to the first that is the same person.
+
+    Somebody between two microphones is heard on both, and always at the same moments.
+    """
+    person = {(t, s): (t, s) for t, (_, labels) in enumerate(heard) for s in labels.present}
+    for (a, (_, first)), (b, (_, second)) in combinations(enumerate(heard), 2):
+        ours, theirs = first.speakers[0] - NOBODY, second.speakers[0] - NOBODY
+        together = np.zeros((ours.max() + 1, theirs.max() + 1))
+        np.add.at(together, (ours, theirs), 1)
+        either = together.sum(axis=1, keepdims=True) + together.sum(axis=0) - together
+        for ours_index, theirs_index in np.argwhere(
+            (together > _SAME_PERSON_COINCIDENCE * either)[1:, 1:]
+        ):
+            if len(set(person.values())) > least:
+                person[b, theirs_index] = person[a, ours_index]
+    return person

@@ -1,0 +1,1 @@
+"""What the user holds: a `Diarization` and a `Transcript`."""

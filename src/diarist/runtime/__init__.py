@@ -1,0 +1,1 @@
+"""How work runs: threads, progress, arrays that spill, and atomic writes."""
