@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -89,7 +90,7 @@ def _check_same_recording(
 def assign_speakers(transcript: Transcript, result: Diarization) -> Transcript:
     """Segments are split where the speaker changes; no word is lost, changed or moved."""
     if not (words := transcript.words):
-        return transcript
+        return replace(transcript, diarization=result)
     if not len(result):
         raise FormatError(f"{transcript.name}: has words, but nobody speaks in {result.name}")
     anyone = _Speech(join_spans((turn.start, turn.end) for turn in result))
@@ -114,7 +115,7 @@ def assign_speakers(transcript: Transcript, result: Diarization) -> Transcript:
     names = list(spans)
     placed = iter(zip(words, path.tolist(), times.round(3).tolist(), strict=True))
     segments = (part for segment in transcript for part in _split(segment, placed, names))
-    return Transcript(tuple(segments), transcript.name, transcript.fields)
+    return replace(transcript, segments=tuple(segments), diarization=result)
 
 
 def _split(
@@ -129,7 +130,7 @@ def _split(
     for index, (name, group) in enumerate(groups):
         start = segment.start if index == 0 else group[0][2][0]
         end = segment.end if index == len(groups) - 1 else group[-1][2][1]
-        words = tuple(
-            Word(word.text, word.start, word.end, name, word.fields) for word, _, _ in group
+        words = tuple(word.spoken_by(name) for word, _, _ in group)
+        yield Segment(
+            max(0, start), max(0, start, end), words, name, segment.fields, segment.language
         )
-        yield Segment(max(0, start), max(0, start, end), words, name, segment.fields)

@@ -1,4 +1,4 @@
-"""One recording's turns and events, and their algebra. It knows no file format."""
+"""One recording's turns, events and words, and their algebra. It knows no file format."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from diarist.core.embeddings import Embeddings
 from diarist.core.errors import OptionError
 from diarist.core.records import Event, Turn
 from diarist.core.spans import MAX_SECONDS, Span, check_span, join_spans
 from diarist.core.units import Seconds
+from diarist.core.words import Segment, Word
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Timeline:
     """The length of the analysed stretch."""
     method: str | None
     models: tuple[str, ...]
+    segments: tuple[Segment, ...]
+    """What was said, if the recording was transcribed."""
+    language: str | None
+    embeddings: Embeddings = field(compare=False)
+    """Each speaker's voice as a unit vector, where it is known."""
     _match_scores: tuple[tuple[str, float], ...] = field(repr=False)
 
     def __init__(
@@ -45,11 +52,14 @@ class Timeline:
         method: str | None = None,
         models: Iterable[str] = (),
         match_scores: Mapping[str, float] | None = None,
+        segments: Iterable[Segment] = (),
+        language: str | None = None,
+        embeddings: Mapping[str, Iterable[float]] | None = None,
     ) -> None:
         turns = tuple(sorted(turns, key=lambda turn: (turn.start, turn.end, turn.speaker)))
         events = tuple(sorted(events))
         last = max([start, *(turn.end for turn in turns), *(event.end for event in events)])
-        speakers = {turn.speaker for turn in turns}
+        speakers = dict.fromkeys(turn.speaker for turn in turns)
         vars(self).update(
             turns=turns,
             events=events,
@@ -58,6 +68,9 @@ class Timeline:
             duration=round(max(duration or 0, last - start), 6),
             method=method,
             models=tuple(models),
+            segments=tuple(segments),
+            language=language,
+            embeddings=Embeddings(embeddings or {}, speakers),
             _match_scores=tuple(
                 sorted(i for i in (match_scores or {}).items() if i[0] in speakers)
             ),
@@ -95,6 +108,10 @@ class Timeline:
         return tuple(dict.fromkeys(turn.speaker for turn in self))
 
     @property
+    def words(self) -> list[Word]:
+        return [word for segment in self.segments for word in segment.words]
+
+    @property
     def match_scores(self) -> dict[str, float]:
         """For each speaker named from known voices, how close the match was."""
         return dict(self._match_scores)
@@ -116,6 +133,7 @@ class Timeline:
     def crop(self, start: Seconds = 0, end: Seconds = math.inf) -> Self:
         """What lies between two times, which stay those of the file."""
         check_span(start, min(end, MAX_SECONDS))
+        segments = [part for segment in self.segments if (part := segment.crop(start, end))]
         start = max(start, self.start)
         end = max(start, min(end, self.end))
         turns = (t for t in self if t.end > start and t.start < end)
@@ -125,6 +143,7 @@ class Timeline:
             events=(Event(max(e.start, start), min(e.end, end), e.kind) for e in events),
             start=start,
             duration=end - start,
+            segments=segments,
         )
 
     def rename(self, names: Mapping[str, str]) -> Self:
@@ -134,6 +153,8 @@ class Timeline:
         renamed = self.replace(
             turns=(replace(t, speaker=names.get(t.speaker, t.speaker)) for t in self),
             match_scores={names.get(name, name): score for name, score in self._match_scores},
+            segments=(segment.rename(names) for segment in self.segments),
+            embeddings=self.embeddings.rename(names, self.talk_time()),
         )
         return renamed.bridge(0) if len(renamed.speakers) < len(self.speakers) else renamed
 

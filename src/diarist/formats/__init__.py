@@ -80,7 +80,14 @@ def read_file(path: Path) -> list[Timeline]:
         return FORMATS[name].read(text, path.stem)
 
 
-def dumps(results: Sequence[Timeline], name: str) -> str:
+def check_holds_embeddings(name: str) -> None:
+    if name != "json":
+        raise OptionError(f"embeddings can be saved only as json, not as {name}")
+
+
+def dumps(results: Sequence[Timeline], name: str, *, embeddings: bool = False) -> str:
+    if embeddings:
+        check_holds_embeddings(name)
     format = FORMATS[name]
     if format.write_many:
         return format.write_many(results)
@@ -88,8 +95,18 @@ def dumps(results: Sequence[Timeline], name: str) -> str:
         raise OptionError(
             f"one {name} file cannot hold {len(results)} recordings; write to a FOLDER/"
         )
-    return format.write(results[0])
+    return (
+        json_result.write(results[0], embeddings=True) if embeddings else format.write(results[0])
+    )
 
 
-def save(results: Sequence[Timeline], path: Path, name: str | None, *, overwrite: bool) -> None:
-    write_bytes(path, dumps(results, output_format(path, name)).encode(), overwrite=overwrite)
+def save(
+    results: Sequence[Timeline],
+    path: Path,
+    name: str | None,
+    *,
+    overwrite: bool,
+    embeddings: bool = False,
+) -> None:
+    text = dumps(results, output_format(path, name), embeddings=embeddings)
+    write_bytes(path, text.encode(errors="backslashreplace"), overwrite=overwrite)

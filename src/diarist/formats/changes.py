@@ -11,7 +11,7 @@ from diarist.core.records import Change
 from diarist.core.times import parse_time
 from diarist.core.units import Seconds
 from diarist.formats.fields import data_lines, naming, parse_each
-from diarist.formats.json_result import dump_document, member, parse_json
+from diarist.formats.json_fields import dump_document, member, parse_json
 from diarist.formats.table import Table, write_rows
 from diarist.runtime.files import read_text
 

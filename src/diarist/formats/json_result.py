@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-import json
+from collections.abc import Mapping
 from typing import Any
 
-from diarist.core.errors import FormatError
+from diarist.core.errors import FormatError, OptionError
 from diarist.core.records import Event, Turn
-from diarist.core.spans import MAX_SECONDS
 from diarist.core.timeline import Timeline
+from diarist.formats import json_words
 from diarist.formats.fields import parse_each
+from diarist.formats.json_fields import dump_document, member, read_span, span_of
 
 VERSION = 1
-
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+"""Readers ignore keys that they do not know, so a new key needs no new version."""
 
 
 def as_document(result: Timeline) -> dict[str, Any]:
+    """With `segments` and `language` only where the result holds words."""
+    words = json_words.as_document(result.segments, result.language) if result.segments else {}
+    return turns_document(result) | words
+
+
+def turns_document(result: Timeline) -> dict[str, Any]:
     return {
         "format": "diarist",
         "version": VERSION,
@@ -35,10 +41,6 @@ def as_document(result: Timeline) -> dict[str, Any]:
     }
 
 
-def span_of(item: Turn | Event) -> dict[str, float]:
-    return {"start": round(item.start, 3), "end": round(item.end, 3)}
-
-
 def live_records(turns: list[Turn], events: list[Event]) -> list[dict[str, Any]]:
     """What a stream sends. An event has a kind, and no speaker."""
     return [
@@ -50,48 +52,16 @@ def live_records(turns: list[Turn], events: list[Event]) -> list[dict[str, Any]]
     ]
 
 
-def dump_document(document: dict[str, Any]) -> str:
-    """One line a key, or a record in a list, so that a file is easy to read and to diff."""
-
-    def dump(value: Any) -> str:
-        if value and isinstance(value, list) and isinstance(value[0], dict):
-            return "[\n    " + ",\n    ".join(map(_encode, value)) + "\n  ]"
-        return _encode(value)
-
-    return "{\n" + ",\n".join(f"  {_encode(k)}: {dump(v)}" for k, v in document.items()) + "\n}\n"
+def embeddings_document(result: Timeline) -> dict[str, Any]:
+    if result.turns and not result.embeddings:
+        raise OptionError(f"{result.name} holds no embeddings to save")
+    vectors = result.embeddings.as_lists().items()
+    return {"embeddings": {name: [round(value, 8) for value in vector] for name, vector in vectors}}
 
 
-def write(result: Timeline) -> str:
-    return dump_document(as_document(result))
-
-
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise FormatError(f"line {error.lineno}: not JSON: {error.msg}") from error
-    except RecursionError as error:
-        raise FormatError("the JSON is nested too deeply") from error
-
-
-def member(record: Any, key: str, *kinds: type, required: bool = True) -> Any:
-    """A record's value, checked; numbers must be finite and no larger than a time can be."""
-    if not isinstance(record, dict):
-        raise ValueError("expected a JSON object")
-    value: Any = record.get(key)
-    if value is None and not required:
-        return None
-    if type(value) not in kinds or (type(value) in (int, float) and not abs(value) <= MAX_SECONDS):
-        raise ValueError(
-            f'"{key}" is missing' if value is None else f'"{key}" has an unusable value'
-        )
-    if isinstance(value, str):
-        value.encode()  # JSON can spell half a surrogate pair, which no output could hold
-    return value
-
-
-def read_span(record: Any) -> tuple[float, float]:
-    return member(record, "start", int, float), member(record, "end", int, float)
+def write(result: Timeline, *, embeddings: bool = False) -> str:
+    document = json_words.with_word_list(as_document(result))
+    return dump_document(document | (embeddings_document(result) if embeddings else {}))
 
 
 def from_document(document: Any, name: str) -> Timeline:
@@ -113,7 +83,17 @@ def from_document(document: Any, name: str) -> Timeline:
         method=optional("method", str),
         models=map(str, optional("models", list) or []),
         match_scores={speaker: member(scores, speaker, int, float) for speaker in scores},
+        segments=json_words.read_segments(optional("segments", list) or []),
+        language=optional("language", str),
+        embeddings=_read_embeddings(optional("embeddings", dict) or {}),
     )
+
+
+def _read_embeddings(vectors: Mapping[str, Any]) -> dict[str, list[float]]:
+    return {
+        speaker: [member({speaker: v}, speaker, int, float) for v in member(vectors, speaker, list)]
+        for speaker in vectors
+    }
 
 
 def _read_turn(record: Any) -> Turn:

@@ -8,7 +8,7 @@ from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
 from diarist.formats import json_result
 from diarist.formats.fields import parse_each
-from diarist.formats.json_result import dump_document, member, parse_json, read_span, span_of
+from diarist.formats.json_fields import dump_document, member, parse_json, read_span, span_of
 
 
 def write(result: Timeline) -> str:

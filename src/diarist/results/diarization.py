@@ -21,9 +21,16 @@ if TYPE_CHECKING:
 class Diarization(Timeline):
     """The frozen result for one recording. It iterates over its turns, in order of time."""
 
-    def save(self, path: PathLike, format: str | None = None, *, overwrite: bool = False) -> None:
-        """The suffix picks the format unless `format` does."""
-        formats.save([self], Path(path), format, overwrite=overwrite)
+    def save(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        overwrite: bool = False,
+        embeddings: bool = False,
+    ) -> None:
+        """The suffix picks the format unless `format` does. Only JSON takes `embeddings`."""
+        formats.save([self], Path(path), format, overwrite=overwrite, embeddings=embeddings)
 
     def to_pyannote(self) -> Annotation:
         from pyannote.core import Annotation, Segment

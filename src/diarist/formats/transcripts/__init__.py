@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from diarist.core.errors import FormatError
-from diarist.core.words import TimedText
-from diarist.formats import choose_format
+from diarist.core.timed_text import TimedText
+from diarist.formats import check_holds_embeddings, choose_format
 from diarist.formats.fields import naming
 from diarist.formats.transcripts import listings, prose, subtitles, whisper
 from diarist.runtime.files import read_text, write_bytes
@@ -27,6 +28,7 @@ WRITERS: dict[str, Callable[[TimedText], str]] = {
     "srt": subtitles.write_srt,
     "vtt": subtitles.write_vtt,
 }
+SUFFIXES = {name: f".{name}" for name in WRITERS}
 
 
 def read_file(path: Path, recording: str = "") -> TimedText:
@@ -36,13 +38,27 @@ def read_file(path: Path, recording: str = "") -> TimedText:
     text = read_text(path)
     with naming(path):
         found = read(text, recording)
-    return TimedText(found.segments, path.name, found.fields)
+    return replace(found, name=path.name)
 
 
 def output_format(path: Path | None, requested: str | None) -> str:
-    return choose_format(path, requested, {name: f".{name}" for name in WRITERS})
+    return choose_format(path, requested, SUFFIXES)
 
 
-def save(transcript: TimedText, path: Path, format: str | None, *, overwrite: bool) -> None:
-    text = WRITERS[output_format(path, format)](transcript)
-    write_bytes(path, text.encode(errors="backslashreplace"), overwrite=overwrite)
+def dumps(transcript: TimedText, name: str, *, embeddings: bool = False) -> bytes:
+    if embeddings:
+        check_holds_embeddings(name)
+    text = whisper.write(transcript, embeddings=True) if embeddings else WRITERS[name](transcript)
+    return text.encode(errors="backslashreplace")
+
+
+def save(
+    transcript: TimedText,
+    path: Path,
+    format: str | None,
+    *,
+    overwrite: bool,
+    embeddings: bool = False,
+) -> None:
+    data = dumps(transcript, output_format(path, format), embeddings=embeddings)
+    write_bytes(path, data, overwrite=overwrite)

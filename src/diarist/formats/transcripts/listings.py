@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from diarist.core.errors import FormatError
 from diarist.core.spans import check_span
+from diarist.core.timed_text import TimedText
 from diarist.core.times import parse_milliseconds, parse_time
-from diarist.core.words import Segment, TimedText, Word, space_between, split_words
+from diarist.core.words import Segment, Word, space_between, split_words
 from diarist.formats.fields import data_lines, parse_each
 from diarist.formats.rttm import as_field
 from diarist.formats.table import Table
@@ -64,9 +65,19 @@ def read_ctm(text: str, recording: str) -> TimedText:
             and len(last.words) < _MAX_SEGMENT_WORDS
         ):
             word = Word(
-                space_between(last.words[-1].text, spelling) + spelling, start, end, fields=extra
+                space_between(last.words[-1].text, spelling) + spelling,
+                start,
+                end,
+                fields=extra,
+                confidence=extra.get("score"),
             )
             segments[-1] = Segment(last.start, max(end, last.end), (*last.words, word))
         else:
-            segments.append(Segment(start, end, (Word(spelling, start, end, fields=extra),)))
+            segments.append(
+                Segment(
+                    start,
+                    end,
+                    (Word(spelling, start, end, fields=extra, confidence=extra.get("score")),),
+                )
+            )
     return TimedText(tuple(segments))

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from diarist.core.timed_text import TimedText
 from diarist.core.times import clock
-from diarist.core.words import TimedText, space_between
+from diarist.core.words import space_between
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$]")
 

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 
 from diarist.core.errors import FormatError
 from diarist.core.spans import check_span
+from diarist.core.timed_text import TimedText
 from diarist.core.times import parse_time
-from diarist.core.words import Segment, TimedText, split_words
+from diarist.core.words import Segment, split_words
 from diarist.formats.fields import parse_each, split_lines
 
 _TIMING = re.compile(r"\s*(\d[\d:.,]*)\s*-->\s*(\S+)")

@@ -5,24 +5,41 @@ from __future__ import annotations
 from typing import Any
 
 from diarist.core.errors import FormatError
-from diarist.core.spans import check_span
-from diarist.core.words import Segment, TimedText, Word, space_between, split_words
+from diarist.core.timed_text import TimedText
+from diarist.core.words import space_between
+from diarist.formats import json_result, json_words
 from diarist.formats.fields import parse_each
-from diarist.formats.json_result import dump_document, member, parse_json, read_span
+from diarist.formats.json_fields import dump_document, member, parse_json
 
 
 def read(text: str, recording: str) -> TimedText:
-    document = parse_json(text)
+    return from_document(parse_json(text))
+
+
+def from_document(document: Any) -> TimedText:
     if isinstance(document, list):  # faster-whisper's segments, saved as they come
         document = {"segments": document}
     if not isinstance(document, dict) or not document.keys() & {"segments", "transcription"}:
         raise FormatError('this JSON has no "segments", so it is not a transcript')
+    if document.get("format") == "diarist":
+        result = json_result.from_document(document, "recording")
+        ours = {*json_result.turns_document(result), "embeddings", "segments"}
+        return TimedText(
+            result.segments, result.name, _other_fields(document, ours), result.language, result
+        )
     key = "segments" if "segments" in document else "transcription"
     records = member(document, key, list)
     if key == "transcription":
         records = parse_each(enumerate(records, 1), _from_whisper_cpp, "segment")
-    segments = parse_each(enumerate(records, 1), _read_segment, "segment")
-    return TimedText(tuple(segments), fields={k: v for k, v in document.items() if k != key})
+    return TimedText(
+        json_words.read_segments(records),
+        fields=_other_fields(document, {key}),
+        language=json_words.label(document, "language"),
+    )
+
+
+def _other_fields(document: dict[str, Any], read: set[str]) -> dict[str, Any]:
+    return {k: v for k, v in document.items() if k not in {*read, "language", "word_segments"}}
 
 
 def _from_whisper_cpp(record: Any) -> dict[str, Any]:
@@ -49,76 +66,11 @@ def _from_whisper_cpp(record: Any) -> dict[str, Any]:
     return {**record, **times(record), "words": words if whole else []}
 
 
-def _read_segment(record: Any) -> Segment:
-    start, end = read_span(record)
-    start = max(0, start)
-    check_span(start, max(start, end))
-    text = member(record, "text", str)
-    timed = member(record, "words", list, required=False)
-    words = _locate_words(text, timed) if timed else split_words(text)
-    return Segment(start, max(start, end), words, fields=record)
-
-
-def _locate_words(text: str, records: list[Any]) -> tuple[Word, ...]:
-    """Give each word its own stretch of the segment's text, or failing that its own spelling."""
-    spellings = [
-        member(r, "text" if isinstance(r, dict) and "word" not in r else "word", str)
-        for r in records
-    ]
-    pieces: list[str] = []
-    position = 0
-    for spelling in map(str.strip, spellings):
-        if (found := text.find(spelling, position)) < 0:
-            break
-        # Punctuation that the word list leaves out stays with the word before it.
-        gap = text[position:found]
-        kept = len(gap.split(" ")[0]) if pieces else 0
-        pieces[-1:] = [piece + gap[:kept] for piece in pieces[-1:]]
-        pieces.append(gap[kept:] + spelling)
-        position = found + len(spelling)
-    if len(pieces) < len(records):  # the text was corrected by hand, or the list respelled
-        plain = [word.text for word in split_words(text)]
-        if len(plain) != len(records) and plain:
-            return split_words(text)
-        pieces = plain or [
-            space_between(a, b) + b for a, b in zip(["", *spellings], spellings, strict=False)
-        ]
-    else:
-        pieces[-1] += text[position:].rstrip()
-    return tuple(
-        Word(
-            piece,
-            member(record, "start", int, float, required=False),
-            member(record, "end", int, float, required=False),
-            fields=record,
-        )
-        for piece, record in zip(pieces, records, strict=True)
-    )
-
-
-def _word_record(word: Word) -> dict[str, Any]:
-    record = {"word": word.text.strip(), **(word.fields or {})}
-    if word.start is not None and word.end is not None:
-        record["start"], record["end"] = word.start, word.end
-    if "probability" in record:
-        record.setdefault("score", record["probability"])
-    record["speaker"] = word.speaker
-    return record
-
-
-def write(transcript: TimedText) -> str:
-    segments = [
-        {
-            **segment.fields,
-            "start": segment.start,
-            "end": segment.end,
-            "text": segment.text,
-            "speaker": segment.speaker,
-            "words": [_word_record(word) for word in segment.words],
-        }
-        for segment in transcript
-    ]
-    document = {"segments": segments, "language": None, **transcript.fields}
-    if "word_segments" in document:
-        document["word_segments"] = [word for segment in segments for word in segment["words"]]
-    return dump_document(document)
+def write(transcript: TimedText, *, embeddings: bool = False) -> str:
+    result = transcript.diarization
+    document = {} if result is None else json_result.turns_document(result)
+    document |= json_words.as_document(transcript, transcript.language)
+    document |= {key: value for key, value in transcript.fields.items() if key not in document}
+    if embeddings:
+        document |= json_result.embeddings_document(transcript.timeline())
+    return dump_document(json_words.with_word_list(document))
