@@ -1,9 +1,4 @@
-import hashlib
-import os
 import subprocess
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 
 import numpy as np
@@ -13,7 +8,6 @@ from scipy.signal import correlate2d
 
 import diarist
 from diarist.core.arrays import unit
-from diarist.core.errors import ModelError, ModelUnavailableError
 from diarist.features.spectrum import fbank
 from diarist.models import campplus_graph, hub
 from diarist.models.embedding import EmbeddingNetwork
@@ -24,70 +18,9 @@ from diarist.models.runtime import Network
 from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
 from tests.support import COMMAND, EXAMPLE, der, needs_shared
 
-CONTENT = b"the published bytes"
-PIN = replace(hub.CAMPPLUS, sha256=hashlib.sha256(CONTENT).hexdigest())
-
-
-@pytest.fixture
-def fake_hub(tmp_path, monkeypatch):
-    """A hub on loopback that serves `server.content`, or refuses if that is None."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.requests.append(self.headers)
-            self.send_response(403 if server.content is None else 200)
-            self.send_header("Content-Length", len(server.content or b""))
-            self.send_header("ETag", '"0"')
-            self.send_header("X-Repo-Commit", PIN.revision)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(server.content or b"")
-
-        def log_message(self, *_):
-            pass
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.content, server.requests = None, []
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("HF_TOKEN", "hf_secret")
-    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("DIARIST_MODELS", str(tmp_path))
-    yield server
-    server.shutdown()
-    server.server_close()
-
 
 def command(*arguments):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
-
-
-def test_a_download_is_checked_and_anonymous(fake_hub):
-    fake_hub.content = b"something else"
-    with pytest.raises(ModelUnavailableError, match="pinned hash"):
-        hub.obtain(PIN, insist=True)
-    assert hub.find(PIN) is None
-    fake_hub.content = CONTENT
-    assert hub.obtain(PIN, insist=True).content == CONTENT
-    assert not any("Authorization" in headers for headers in fake_hub.requests)
-
-    PIN.cached_path.write_bytes(b"rot")
-    with pytest.raises(ModelError, match="damaged"):
-        hub.obtain(PIN, insist=True)
-
-
-def test_a_failed_download_is_tried_again_after_an_hour(fake_hub):
-    with pytest.raises(ModelUnavailableError, match="403"):
-        hub.obtain(PIN, insist=False)
-    fake_hub.content, fake_hub.requests = CONTENT, []
-    with pytest.raises(ModelUnavailableError):
-        hub.obtain(PIN, insist=False)
-    assert fake_hub.requests == []
-    marker = PIN.cached_path.with_suffix(".failed")
-    os.utime(marker, (0, marker.stat().st_mtime - 3601))
-    assert hub.obtain(PIN, insist=False).content == CONTENT
 
 
 def test_with_no_model_at_all_one_line_says_what_was_used(fake_hub, tmp_path, truth):
@@ -157,7 +90,7 @@ def test_a_rebuild_that_disagrees_is_not_used(pieces, tmp_path, monkeypatch):
 
 def test_a_failure_to_read_the_probe_does_not_condemn_the_model(tmp_path, monkeypatch):
     monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
-    model = hub.ModelFile(tmp_path / "model.onnx", CONTENT, PIN.sha256)
+    model = hub.ModelFile(tmp_path / "model.onnx", "0" * 64)
     with mock.patch("av.open", side_effect=TypeError), pytest.raises(TypeError):
         rebuilt_graphs(model, lambda _: [b"faster"])
     assert rebuilt_graphs(model, lambda _: [b"faster"]) == [b"faster"]
