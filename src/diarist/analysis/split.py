@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from diarist.audio import Recording
-from diarist.core.records import Event, Turn
-from diarist.core.spans import Span, join_spans, subtract, touching
+from diarist.core.records import Turn
+from diarist.core.spans import Span, touching
 from diarist.core.units import Floats, seconds_to_samples
+from diarist.pipeline.redact import fade_in, redacted
 
-_FADE_SECONDS = 0.01
-_KEY_MARGIN_SECONDS = 0.04  # a codec smears a tone, and the detector's edges are not exact
 _BLOCK_SECONDS = 10
 
 
@@ -26,12 +25,8 @@ def speaker_channels(recording: Recording, turns: Sequence[Turn]) -> list[int]:
 class Cutter:
     """Blocks are [sample, channel], at the recording's rate."""
 
-    def __init__(self, recording: Recording, events: Sequence[Event]) -> None:
-        self.recording = recording
-        keys = (event for event in events if event.kind.startswith("dtmf"))
-        self._keys = join_spans(
-            (e.start - _KEY_MARGIN_SECONDS, e.end + _KEY_MARGIN_SECONDS) for e in keys
-        )
+    def __init__(self, recording: Recording) -> None:
+        self.recording = redacted(recording)
 
     def joined(self, spans: Sequence[Span], channels: Sequence[int]) -> Iterator[Floats]:
         for span in spans:
@@ -49,23 +44,19 @@ class Cutter:
         self, extent: Span, spans: Sequence[Span], channels: Sequence[int]
     ) -> Iterator[Floats]:
         recording, rate_hz = self.recording, self.recording.rate_hz
-        audible, last = subtract(spans, self._keys), self._sample(extent[1])
-        fade = (
-            np.sin(np.linspace(0, np.pi / 2, round(_FADE_SECONDS * rate_hz) + 1, dtype=np.float32))
-            ** 2
-        )
+        last = self._sample(extent[1])
         for first in range(self._sample(extent[0]), last, _BLOCK_SECONDS * rate_hz):
             stop = min(first + _BLOCK_SECONDS * rate_hz, last)
             block = np.zeros((stop - first, len(channels)), np.float32)
             for span in touching(
-                audible, recording.start + first / rate_hz, recording.start + stop / rate_hz
+                spans, recording.start + first / rate_hz, recording.start + stop / rate_hz
             ):
                 low, high = map(self._sample, span)
                 a, b = max(low, first), min(high, stop)
                 inside = np.minimum(
                     np.arange(a - low, b - low), np.arange(high - a - 1, high - b - 1, -1)
                 )
-                gains = fade.take(inside, mode="clip")
+                gains = fade_in(inside, rate_hz)
                 for column, channel in enumerate(channels if b > a else ()):
                     block[a - first : b - first, column] = (
                         recording.channels[channel].read(a, b) * gains

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import find_events, load
+from diarist.api.listening import load
 from diarist.audio import Recording, Source, load_recording
 from diarist.audio.encode import encoder
-from diarist.audio.recording import at_analysis_rate, describe
+from diarist.audio.recording import describe
 from diarist.core.errors import KnownSpeakerError, OptionError
 from diarist.core.options import Listening, Settings, Stretch
 from diarist.core.spans import Span, subtract
@@ -80,7 +80,7 @@ def enroll_with(
             recording, taken_from[0].by_speaker()[taken_from[1]] if taken_from else []
         )
         channels = channels[:_MAX_STORED_CHANNELS]
-        cutter = Cutter(recording, find_events(at_analysis_rate(recording), Listening()).events)
+        cutter = Cutter(recording)
         blocks = list(
             cutter.joined([(recording.start, recording.end)] if spans is None else spans, channels)
         )

@@ -69,7 +69,7 @@ def split(
     inputs = identities(Path(place) for place in (source, result) if isinstance(place, PathLike))
     for path in paths:
         check_output(path, overwrite=overwrite, inputs=inputs)
-    cutter = Cutter(recording, pair.result.events)
+    cutter = Cutter(recording)
     channels = {speaker: speaker_channels(recording, own) for speaker, own in turns.items()}
 
     for cut in cuts:

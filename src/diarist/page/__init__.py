@@ -36,9 +36,7 @@ def asset(name: str) -> str:
 def _audio_and_peaks(recording: Recording, result: Diarization) -> tuple[bytes, bytes]:
     weights = choose_tracks(recording, "mix")[0].weights
     gains = np.array(list(weights.values()), np.float32)
-    blocks = Cutter(recording, result.events).joined(
-        [(recording.start, recording.end)], list(weights)
-    )
+    blocks = Cutter(recording).joined([(recording.start, recording.end)], list(weights))
     buffer, peaks = io.BytesIO(), [np.zeros(1)]
     with encoder(buffer, ".webm", recording.rate_hz) as write:
         for block in blocks:
