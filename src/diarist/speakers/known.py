@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import os
 import re
-import shutil
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
-from diarist.core.errors import KnownSpeakerError, OutputError
+from diarist.core.errors import KnownSpeakerError
 from diarist.core.records import OTHER
 from diarist.core.units import Floats
-from diarist.core.version import __version__
-from diarist.models.hub import cache_folder
 from diarist.runtime.files import PathLike, is_media, media_files, writable_name, write_bytes
+from diarist.speakers.voiceprint_cache import VoiceprintCache, forget_all
 
 MAX_NAME_BYTES = 120
 _PATH_LIKE = re.compile(
@@ -47,8 +43,6 @@ class KnownFolder:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        location = os.fsencode(self.path.resolve())
-        self._cache = cache_folder() / "known" / hashlib.sha256(location).hexdigest()[:24]
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -87,6 +81,16 @@ class KnownFolder:
                 )
         return {name: clips for name, clips in people.items() if clips}
 
+    def stamp(self) -> str:
+        """Changes when anybody is added, renamed or removed. No clip is read."""
+        digest = hashlib.sha256()
+        for name, clips in self.clips().items():
+            for clip in clips:
+                with suppress(OSError):  # it has just been removed
+                    status = clip.stat()
+                    digest.update(f"{name, clip.name, status.st_size, status.st_mtime_ns}".encode())
+        return digest.hexdigest()
+
     def find(self, name: str) -> str | None:
         """The folder's own spelling of a name."""
         wanted = unicodedata.normalize("NFC", name).casefold()
@@ -121,9 +125,12 @@ class KnownFolder:
                 path.rename(target)
 
     def remove(self, name: str) -> None:
-        """Deletes the person's clips and the cache. Other files in their folder are left."""
-        with self._reporting():
-            for path in self.paths_of(name):
+        """Deletes the person's clips and every cached voiceprint. Their other files are left."""
+        paths = self.paths_of(name)
+        with self._reporting(), ExitStack() as afterwards:
+            # A cache cannot know where its folder has been moved or copied to.
+            afterwards.callback(forget_all)
+            for path in paths:
                 if path.is_symlink() or not path.is_dir():
                     path.unlink()
                     continue
@@ -132,63 +139,32 @@ class KnownFolder:
                 for folder, _, _ in os.walk(path, topdown=False):
                     with suppress(OSError):
                         os.rmdir(folder)
-        shutil.rmtree(self._cache, ignore_errors=True)
 
     def describe(
         self, model: str, describe_clips: Callable[[list[Path]], list[Floats]]
     ) -> dict[str, Floats]:
         """Each person's rows, computed only for the clips that `model` has not described before."""
-        people = self.clips()
+        stamp, people = self.stamp(), self.clips()
         with self._reporting():
             digests = {clip: _digest(clip) for clips in people.values() for clip in clips}
-        path = (
-            self._cache
-            / f"{hashlib.sha256(f'{__version__} {model}'.encode()).hexdigest()[:16]}.npz"
-        )
-        cached = _read_cache(path)
+        cache = VoiceprintCache(self.path, model)
+        cached = cache.read()
+        dropped = cache.keep_only(set(digests.values()))
         if new := {digest: clip for clip, digest in digests.items() if digest not in cached}:
             cached |= zip(new, describe_clips(list(new.values())), strict=True)
-        current = {digest: cached[digest] for digest in digests.values()}
-        if len(current) < len(cached):  # a clip was deleted by hand, so nothing of it may stay
-            shutil.rmtree(self._cache, ignore_errors=True)
-        if current and (new or len(current) < len(cached)):
-            self._write_cache(path, current)
+        if digests and (new or dropped):
+            cache.write({digest: cached[digest] for digest in digests.values()})
+            if self.stamp() != stamp:  # another process may have removed somebody meanwhile
+                cache.keep_only(set())
         joined = (
-            (name, [current[digests[clip]] for clip in clips]) for name, clips in people.items()
+            (name, [cached[digests[clip]] for clip in clips]) for name, clips in people.items()
         )
         return {
             name: np.concatenate([r for r in rows if len(r)] or [np.zeros((0, 0))])
             for name, rows in joined
         }
 
-    def _write_cache(self, path: Path, rows: dict[str, Floats]) -> None:
-        buffer, filled = io.BytesIO(), [r for r in rows.values() if len(r)]
-        counts = [len(r) for r in rows.values()]
-        np.savez(
-            buffer,
-            digests=list(rows),
-            counts=counts,
-            rows=np.concatenate(filled or [np.zeros((0, 0))]),
-        )
-        with suppress(OSError, OutputError):  # without a cache the next run is only slower
-            self._cache.parent.mkdir(0o700, parents=True, exist_ok=True)
-            write_bytes(path, buffer.getvalue(), overwrite=True)
-            path.chmod(0o600)
-            (self._cache / "folder").write_bytes(os.fsencode(self.path.resolve()))
-            for note in self._cache.parent.glob("*/folder"):
-                if not os.path.isdir(note.read_bytes()):
-                    shutil.rmtree(note.parent)
-
 
 def _digest(clip: Path) -> str:
     with clip.open("rb", buffering=0) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _read_cache(path: Path) -> dict[str, Floats]:
-    try:
-        with np.load(path) as file:
-            parts = np.split(file["rows"], np.cumsum(file["counts"])[:-1])
-            return dict(zip(file["digests"].tolist(), parts, strict=True))
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
-        return {}
