@@ -106,5 +106,6 @@ def test_a_microphone(cli, speech, monkeypatch):
             pass
 
     fake = SimpleNamespace(InputStream=Device, PortAudioError=OSError, __spec__=True)
+    fake.query_devices = lambda kind: {"default_samplerate": float(RATE)}
     monkeypatch.setitem(sys.modules, "sounddevice", fake)
     assert json.loads(cli("live", "--microphone").out.splitlines()[0])["speaker"] == "SPEAKER_00"

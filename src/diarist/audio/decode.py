@@ -1,9 +1,9 @@
-"""Decode every audio stream of a container, block by block, on the file's own clock."""
+"""Decode the audio streams of a container, block by block, on the file's own clock."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -13,6 +13,7 @@ from av.container import InputContainer
 
 from diarist.audio import integrity
 from diarist.audio.resample import Resampler
+from diarist.audio.streams import choose_streams
 from diarist.core.errors import AudioError, TooLongError
 from diarist.core.units import MAX_RECORDING_SECONDS, Floats, Seconds, seconds_to_samples
 
@@ -139,15 +140,17 @@ def decode(
     start: Seconds = 0,
     end: Seconds | None = None,
     max_seconds: Seconds = MAX_RECORDING_SECONDS,
+    wanted_streams: Sequence[int] | None = None,
 ) -> Iterator[Block]:
     """Blocks that cover at least `start` to `end`. A `rate_hz` of None keeps the file's."""
     seekable = file.seekable()
     structure = integrity.inspect(file) if seekable else integrity.Structure(unfinished=True)
     with open_container(file, structure) as container:
-        streams = container.streams.audio
+        streams = choose_streams(container.streams.audio, wanted_streams, name)
         rate_hz = rate_hz or max(s.codec_context.sample_rate for s in streams if s.codec_context)
-        stated = _stated_seconds(container) if seekable else 0
-        if min(stated, end or stated) - start > max_seconds:
+        stated = _stated_seconds(container, streams) if seekable and not structure.joined else 0
+        length = max(stated, *(_pcm_seconds(s) for s in streams)) if seekable else 0
+        if min(length, end or length) - start > max_seconds:
             raise too_long(max_seconds)
         decoders = {
             s.index: _StreamDecoder(
@@ -191,15 +194,23 @@ def too_long(max_seconds: Seconds) -> TooLongError:
     )
 
 
-def _stated_seconds(container: InputContainer) -> Seconds:
+def _pcm_seconds(stream: av.AudioStream) -> Seconds:
+    """Uncompressed audio has no length to estimate, whatever holds it."""
+    codec = stream.codec_context
+    if not (codec and codec.name.startswith("pcm_") and codec.bit_rate and stream.duration):
+        return 0
+    # A header written to a pipe may promise the largest size that it can hold.
+    stored = 8 * stream.container.size / codec.bit_rate  # type: ignore[attr-defined]
+    return float(min(stream.duration * (stream.time_base or 0), stored))
+
+
+def _stated_seconds(container: InputContainer, streams: list[av.AudioStream]) -> Seconds:
     """The length that the header promises, or 0 where it promises none."""
     name = container.format.name.split(",")[0]
     # An MP3 states its length in the same tag that gives the encoder's delay.
     if name not in _STATE_THEIR_LENGTH and not (name == "mp3" and container.start_time):
         return 0
-    lengths = [
-        s.duration * s.time_base for s in container.streams.audio if s.duration and s.time_base
-    ]
+    lengths = [s.duration * s.time_base for s in streams if s.duration and s.time_base]
     if lengths:
         return float(max(lengths))
     if name == "matroska" and container.duration:  # it counts from zero, not from the first packet

@@ -6,6 +6,7 @@ FFmpeg stops quietly at a cut, and believes a WAV header that a recorder never f
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from typing import BinaryIO, Literal
 
@@ -15,6 +16,8 @@ from diarist.core.errors import AudioError
 _UNKNOWN_SIZES = range(0x7FFF0000, 0x80000001), range(0xFFFFFF00, 0x100000000)
 _OGG_HEADER_BYTES = 27
 _MAX_CHUNKS = 10_000
+_ID3V1_BYTES = 128
+_MP3_SLACK_BYTES = 2048  # encoders differ by a frame and a tag in what they count
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Structure:
     wav: bool = False
     unfinished: bool = False
     big_endian: bool = False
+    joined: bool = False
+    """More follows the MP3 that the header describes, so FFmpeg only guesses the length."""
 
 
 def inspect(file: BinaryIO) -> Structure:
@@ -40,6 +45,8 @@ def inspect(file: BinaryIO) -> Structure:
         _check_sphere(head, size)
     elif head[:4] == b"caff":
         _check_caf(file, size)
+    elif head[:3] == b"ID3" or head[:1] == b"\xff":
+        structure = Structure(joined=_mp3_joined(file, size))
     file.seek(0)
     return structure
 
@@ -90,6 +97,26 @@ def _ends_or_chunk(
         return True
     named = header[:4].replace(b" ", b"").replace(b"_", b"").isalnum()
     return named and position + int.from_bytes(header[4:], order) <= size
+
+
+def _mp3_joined(file: BinaryIO, size: int) -> bool:
+    """Step from each Xing tag, which gives the bytes of its part, to the next."""
+    position, joined = 0, False
+    for _ in range(_MAX_CHUNKS):
+        head = _read_at(file, position, 64)
+        if head[:3] == b"ID3":  # its size has seven bits a byte
+            position += 10 + sum(byte << 7 * i for i, byte in enumerate(reversed(head[6:10])))
+        elif head[:3] == b"TAG":
+            position += _ID3V1_BYTES
+        elif tag := re.match(rb"(?s)\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17].{4}(.{4})", head):
+            promised = int.from_bytes(tag[1], "big")
+            if joined and position + promised > size + _MP3_SLACK_BYTES:
+                raise _cut_short(size, position + promised)
+            position += promised
+            joined |= position + _ID3V1_BYTES < size
+        else:
+            break
+    return joined
 
 
 def _check_ogg_pages(file: BinaryIO, size: int) -> None:

@@ -5,20 +5,21 @@ from __future__ import annotations
 import io
 import os
 import queue
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diarist.audio.decode import decode
+from diarist.audio.decode import Block, decode
 from diarist.audio.resample import MAX_CHANNELS
 from diarist.core.errors import AudioError, OptionError, require_extra
-from diarist.core.units import SAMPLE_RATE_HZ
+from diarist.core.units import SAMPLE_RATE_HZ, Floats
 
 Encoding = Literal["s16le", "s32le", "f32le", "u8"]
 _DTYPES = {"s16le": "<i2", "s32le": "<i4", "f32le": "<f4", "u8": "u1"}
 _READ_BYTES = 1 << 14
+_MAX_WAIT_SAMPLES = SAMPLE_RATE_HZ  # for a stream that has paused or ended
 
 
 class PcmParser:
@@ -53,37 +54,62 @@ def raw_pcm(file: BinaryIO, encoding: Encoding, channels: int) -> Iterator[NDArr
     return map(PcmParser(encoding, channels).parse, iter(_AsItArrives(file).read, b""))
 
 
-def container(file: BinaryIO) -> Iterator[NDArray[Any]]:
-    """The first audio stream at 16 kHz, with silence where it has gaps."""
-    first_stream, position = None, 0
+def container(file: BinaryIO, streams: Sequence[int] | None = None) -> Iterator[NDArray[Any]]:
+    """The sum of the chosen audio streams at 16 kHz, with silence where they have gaps."""
+    source = cast(BinaryIO, _AsItArrives(file))
     try:
-        for block in decode(cast(BinaryIO, _AsItArrives(file)), "standard input", SAMPLE_RATE_HZ):
-            first_stream = block.stream if first_stream is None else first_stream
-            if block.stream == first_stream:
-                for gap_left in range(block.position - position, 0, -SAMPLE_RATE_HZ):
-                    yield np.zeros(min(gap_left, SAMPLE_RATE_HZ), np.float32)
-                yield block.samples
-                position = block.position + len(block.samples)
+        yield from _summed(decode(source, "standard input", SAMPLE_RATE_HZ, wanted_streams=streams))
     except AudioError as error:
-        raise AudioError(f"standard input: {error}; raw PCM needs --sample-rate") from error
+        hint = "" if streams else "; raw PCM needs --sample-rate"
+        raise AudioError(f"standard input: {error}{hint}") from error
 
 
-def microphone(rate_hz: int) -> Iterator[NDArray[Any]]:
+def _summed(blocks: Iterator[Block]) -> Iterator[Floats]:
+    """Samples are given out once every stream heard so far has reached them."""
+    reached: dict[int, int] = {}
+    given, held = 0, np.zeros(0, np.float32)
+
+    def give_until(position: int) -> Iterator[Floats]:
+        nonlocal given, held
+        while (count := min(position - given, SAMPLE_RATE_HZ)) > 0:
+            part, held, given = held[:count], held[count:], given + count
+            yield np.pad(part, (0, count - len(part)))
+
+    for block in blocks:
+        yield from give_until(block.position - _MAX_WAIT_SAMPLES)
+        samples = block.samples.mean(axis=1)[max(0, given - block.position) :]
+        first = max(0, block.position - given)
+        held = np.pad(held, (0, max(0, first + len(samples) - len(held))))
+        held[first : first + len(samples)] += samples
+        reached[block.stream] = block.position + len(block.samples)
+        yield from give_until(min(reached.values()))
+    yield from give_until(given + len(held))
+
+
+def microphone(rate_hz: int | None) -> tuple[int, Iterator[NDArray[Any]]]:
+    """The rate in use, which is the device's own unless one is given, and the blocks."""
     require_extra("sounddevice", "microphone")
     try:
         import sounddevice
     except OSError as error:
         raise AudioError("microphone: the PortAudio library is not installed") from error
-
-    blocks: queue.Queue[NDArray[Any]] = queue.Queue()
     try:
-        with sounddevice.InputStream(
-            rate_hz,
-            channels=1,
-            dtype="float32",
-            callback=lambda block, *_: blocks.put(block.copy()),
-        ):
-            while True:
-                yield blocks.get()
-    except sounddevice.PortAudioError as error:
-        raise AudioError(f"microphone: {error}") from error
+        rate_hz = rate_hz or round(sounddevice.query_devices(kind="input")["default_samplerate"])
+    except (sounddevice.PortAudioError, ValueError) as error:
+        raise AudioError(f"microphone: none was found ({error})") from error
+
+    def listen() -> Iterator[NDArray[Any]]:
+        blocks: queue.Queue[NDArray[Any]] = queue.Queue()
+        try:
+            with sounddevice.InputStream(
+                rate_hz,
+                channels=1,
+                dtype="float32",
+                callback=lambda block, *_: blocks.put(block.copy()),
+            ):
+                while True:
+                    yield blocks.get()
+        except sounddevice.PortAudioError as error:
+            raise AudioError(f"microphone: {error}") from error
+
+    return rate_hz, listen()

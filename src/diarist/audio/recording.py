@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import io
 import math
 import os
 import shutil
+import stat
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,6 +20,7 @@ from numpy.typing import NDArray
 
 from diarist.audio.decode import Block, decode, too_long
 from diarist.audio.resample import MAX_CHANNELS, Resampler
+from diarist.audio.streams import check_numbers
 from diarist.core.errors import AudioError, OptionError
 from diarist.core.units import (
     MAX_RECORDING_SECONDS,
@@ -30,8 +33,6 @@ from diarist.runtime.files import writable_name
 from diarist.runtime.spool import Spool
 from diarist.runtime.workers import advance
 
-Source: TypeAlias = str | os.PathLike[str] | BinaryIO | NDArray[Any]
-
 _ARRAY_BLOCK_SAMPLES = 1 << 17
 RATES_HZ = range(1_000, 768_001)
 
@@ -40,7 +41,7 @@ RATES_HZ = range(1_000, 768_001)
 class Recording:
     name: str
     channels: list[Spool]
-    """Every channel of every audio stream, in the file's order."""
+    """Every channel of the chosen audio streams, in the file's order."""
     start: Seconds
     """The time in the file of the first sample."""
     rate_hz: int = SAMPLE_RATE_HZ
@@ -62,6 +63,12 @@ class Recording:
         return np.stack([channel.read(start, stop) for channel in self.channels])
 
 
+Source: TypeAlias = (
+    str | os.PathLike[str] | BinaryIO | bytes | NDArray[Any] | Mapping[str, Any] | Recording
+)
+"""A mapping is pyannote's `{"waveform": ..., "sample_rate": ...}`."""
+
+
 def describe(source: Source) -> str:
     """How messages refer to a source."""
     if isinstance(source, str | os.PathLike):
@@ -78,18 +85,27 @@ def load_recording(
     end: Seconds | None = None,
     max_seconds: Seconds = MAX_RECORDING_SECONDS,
     keep_rate: bool = False,
+    streams: Sequence[int] | None = None,
 ) -> Recording:
-    """`sample_rate` goes with an array alone. Unless `keep_rate`, audio becomes 16 kHz."""
+    """`sample_rate` goes with an array alone. Unless `keep_rate`, audio becomes 16 kHz.
+
+    `streams` counts audio streams from 1. A `Recording` is returned as it is.
+    """
+    if isinstance(source, Recording):
+        return source
     label, rate_hz = describe(source), None if keep_rate else SAMPLE_RATE_HZ
     try:
         with ExitStack() as stack:
-            if isinstance(source, np.ndarray):
-                blocks = _array_blocks(source, sample_rate, rate_hz)
+            if isinstance(source, Mapping):
+                source, sample_rate = _waveform(source, sample_rate)
+            if hasattr(source, "__array__"):
+                check_numbers(streams or (), 1)
+                blocks = _array_blocks(_as_array(source), sample_rate, rate_hz)
             elif sample_rate is not None:
-                raise OptionError("sample_rate goes only with a NumPy array")
+                raise OptionError("sample_rate goes only with an array")
             else:
                 file = stack.enter_context(seekable_file(source))
-                blocks = decode(file, label, rate_hz, start, end, max_seconds)
+                blocks = decode(file, label, rate_hz, start, end, max_seconds, streams)
             channels, rate_hz = _store(blocks, start, end, max_seconds)
         if start and not any(channels):
             raise AudioError(f"it ends before the start time of {start:g} s")
@@ -108,23 +124,33 @@ def read_samples(source: Source, sample_rate: int | None = None) -> Floats:
 
 
 @contextmanager
-def seekable_file(source: str | os.PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
+def seekable_file(source: str | os.PathLike[str] | BinaryIO | bytes) -> Iterator[BinaryIO]:
     """Pipes are copied first: an MP4's index is often at its end."""
     with ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
             if "://" in os.fsdecode(source) and not os.path.exists(source):
                 raise AudioError("a URL is not fetched; download the file first")
             source = stack.enter_context(Path(source).open("rb"))
+        elif isinstance(source, bytes | bytearray | memoryview):
+            source = io.BytesIO(source)
         elif not hasattr(source, "read") or not isinstance(source.read(0), bytes):
             raise OptionError(
-                "audio must be a path, a file opened in binary mode, or a NumPy array"
+                "audio must be a path, bytes, a file opened in binary mode, or an array"
             )
-        if hasattr(source, "seekable") and source.seekable():
+        if _can_seek(source):
             yield source
         else:
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(source, copy)
             yield copy
+
+
+def _can_seek(file: BinaryIO) -> bool:
+    with suppress(AttributeError, OSError):  # not every file object has a descriptor
+        mode = os.fstat(file.fileno()).st_mode
+        if stat.S_ISFIFO(mode) or stat.S_ISCHR(mode):  # on Windows these claim that they can
+            return False
+    return hasattr(file, "seekable") and file.seekable()
 
 
 def _store(
@@ -161,6 +187,28 @@ def as_floats(samples: NDArray[Any]) -> Floats:
         floats /= 2.0 ** (8 * samples.dtype.itemsize - 1)
         floats -= samples.dtype.kind == "u"
     return floats
+
+
+def _waveform(audio: Mapping[str, Any], sample_rate: int | None) -> tuple[NDArray[Any], int]:
+    if not {"waveform", "sample_rate"} <= audio.keys():
+        raise OptionError('audio given as a dict needs "waveform" and "sample_rate"')
+    if sample_rate not in (None, audio["sample_rate"]):
+        raise OptionError("sample_rate differs from the one beside the waveform")
+    samples = _as_array(audio["waveform"])
+    if (channel := audio.get("channel")) is not None:  # pyannote counts it from 0
+        if samples.ndim != 2 or channel not in range(len(samples)):
+            raise OptionError(f"the waveform has no channel {channel!r}")
+        samples = samples[channel]
+    return samples, audio["sample_rate"]
+
+
+def _as_array(samples: Any) -> NDArray[Any]:
+    if hasattr(samples, "detach"):  # a PyTorch tensor, perhaps with a gradient or on a GPU
+        samples = samples.detach().cpu()
+    try:
+        return np.asarray(samples)
+    except (TypeError, ValueError) as error:
+        raise AudioError(f"the samples are not an array of numbers: {error}") from error
 
 
 def _array_blocks(

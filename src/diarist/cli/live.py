@@ -86,6 +86,12 @@ def command(
         check_output(output, overwrite=overwrite)
     if not microphone and sys.stdin.isatty():
         raise OptionError("pipe audio into this command, or give --microphone")
+    if microphone:
+        sample_rate, blocks = live_sources.microphone(sample_rate)
+    elif sample_rate:
+        blocks = live_sources.raw_pcm(sys.stdin.buffer, encoding, input_channels)
+    else:
+        blocks = live_sources.container(sys.stdin.buffer)
     stream = Stream(
         sample_rate or SAMPLE_RATE_HZ,
         latency=latency,
@@ -97,12 +103,6 @@ def command(
         voice_model=voice_model,
         threads=threads,
     )
-    if microphone:
-        blocks = live_sources.microphone(sample_rate or SAMPLE_RATE_HZ)
-    elif sample_rate:
-        blocks = live_sources.raw_pcm(sys.stdin.buffer, encoding, input_channels)
-    else:
-        blocks = live_sources.container(sys.stdin.buffer)
 
     turns: list[Turn] = []
     events: list[Event] = []
