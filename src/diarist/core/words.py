@@ -87,12 +87,12 @@ class Segment:
         return replace(self, start=first, end=last, words=words) if words else None
 
 
-def split_words(text: str) -> tuple[Word, ...]:
+def split_words(text: str, speaker: str | None = None) -> tuple[Word, ...]:
     """
     >>> [word.text for word in split_words("Well, 你好。")]
     ['Well,', ' 你', '好。']
     """
-    return tuple(map(Word, _WORD.findall(text.rstrip())))
+    return tuple(Word(piece, speaker=speaker) for piece in _WORD.findall(text.rstrip()))
 
 
 def space_between(before: str, after: str) -> str:
