@@ -87,3 +87,14 @@ def test_the_command_plots_and_its_output_can_be_scored(cli, tmp_path, suffix):
     )
     assert json.loads(scored.out)["found"] == len(diarist.changes(EXAMPLE, preset="paper")) > 5
     assert "<svg" in (tmp_path / "a.svg").read_text()
+
+
+@pytest.mark.parametrize(("one", "other"), [("bic", "glr"), ("xbic", "kl2")])
+def test_the_distances_that_are_said_to_coincide_do(one, other):
+    found = [diarist.changes(EXAMPLE, distance=name, threshold=1) for name in (one, other, "kl")]
+    assert found[0] == found[1] != found[2]
+
+
+def test_components_without_a_pca_are_refused():
+    with pytest.raises(diarist.DiaristError, match="pca must be"):
+        diarist.changes(EXAMPLE, components=5)

@@ -44,7 +44,7 @@ def distance_curve(
         return distance(left, right)
 
     firsts = range(0, len(steps) - 2 * window_steps + 1, _POINTS_PER_TASK)
-    return np.concatenate([np.zeros(0), *parallel_map(points_from, firsts)])
+    return np.concatenate([np.zeros(0), *parallel_map(points_from, firsts, share=1)])
 
 
 def low_pass(curve: Floats, width: int) -> Floats:

@@ -14,6 +14,7 @@ from diarist.core.errors import OptionError
 from diarist.core.records import Change
 from diarist.core.units import Floats, Seconds
 from diarist.features.cepstra import Mfcc
+from diarist.runtime.workers import stage
 
 DistanceName = Literal["kl", "kl2", "mahalanobis", "bhattacharyya", "glr", "bic", "xbic"]
 MAX_WINDOW_SECONDS = 60
@@ -31,6 +32,8 @@ class Changes(NamedTuple):
 class ChangeDetector:
     mfcc: Mfcc = Mfcc(count=12, with_energy=True)
     distance: DistanceName = "bhattacharyya"
+    """The windows are of one length, so `bic` is `glr` less a constant and `xbic` is `kl2` times
+    one. A strength is free of offset and scale, so each pair finds the same changes."""
     pca: Pca = "none"
     components: int = 3
     window: Seconds = 0.8
@@ -61,7 +64,10 @@ class ChangeDetector:
             )
 
     def __call__(self, track: Track) -> Changes:
-        return self.of_rows(self.mfcc.of_track(track), track)
+        with stage(0.6):
+            rows = self.mfcc.of_track(track)
+        with stage(0.4):
+            return self.of_rows(rows, track)
 
     def of_rows(self, rows: Floats, track: Track) -> Changes:
         step_rows = max(1, round(self.step * self.mfcc.rows_per_second))
@@ -106,4 +112,8 @@ def configured(preset: str, **changes: object) -> ChangeDetector:
         raise OptionError(f"the preset must be one of {', '.join(PRESETS)}, not {preset!r}")
     if unknown := changes.keys() - vars(PRESETS[preset]).keys():
         raise OptionError(f"{min(unknown)!r} is not an option of change detection")
-    return replace(PRESETS[preset], **{k: v for k, v in changes.items() if v is not None})  # type: ignore[arg-type]
+    given = {name: value for name, value in changes.items() if value is not None}
+    detector = replace(PRESETS[preset], **given)  # type: ignore[arg-type]
+    if "components" in given and detector.pca == "none":
+        raise OptionError("components are those of a PCA, so pca must be separate or common")
+    return detector
