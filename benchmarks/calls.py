@@ -41,7 +41,7 @@ def events():
     right = sum(
         block.size for pair in pairs for block in SequenceMatcher(None, *pair).get_matching_blocks()
     )
-    pressed, heard = (sum(map(len, side)) for side in zip(*pairs, strict=True))
+    pressed, detected = (sum(map(len, side)) for side in zip(*pairs, strict=True))
 
     def masks(*suites):
         """True music, found music and speech, over all of the suites' recordings."""
@@ -75,7 +75,7 @@ def events():
         ["", ""],
         [
             ["keys right", f"{right} of {pressed}"],
-            ["keys found that were not pressed", heard - right],
+            ["keys found that were not pressed", detected - right],
             *([f"music F1, {suite}", f1(*masks(suite))] for suite in ("call", "broadcast")),
             [
                 "real suites' speech lost to music",
@@ -121,7 +121,7 @@ def speed():
     paths, diarizer = recordings("call", "real-call"), diarist.Diarizer(threads=1)
     audio = sum(result.duration for result in diarize_files(diarizer, paths))
     whole = timed(diarize_files, diarizer, recordings(*SUITES))[0]
-    listening = sum(
+    detecting = sum(
         timed(_listen, scene.track, scene.spectrogram, block)[0]
         for scene, _ in scenes(*SUITES)
         for block in scene.track.blocks(1500)
@@ -131,7 +131,7 @@ def speed():
             "hdm, whole command, times real time",
             round(audio / fastest_command("diarize", *paths, "--method", "hdm")[0]),
         ],
-        ["what events add to the default method", f"{100 * listening / (whole - listening):.1f}%"],
+        ["what events add to the default method", f"{100 * detecting / (whole - detecting):.1f}%"],
     ]
     print_table(["", ""], rows)
 

@@ -25,7 +25,7 @@ from diarist.detect.overlap import FEATURES, belief_overlap, shipped_detector
 from diarist.methods.conversation import Conversation
 from training import compose
 from training import overlap as overlap_training
-from training.compose import who_talks
+from training.compose import speaker_activity
 
 
 @cache
@@ -53,7 +53,7 @@ def diarization_error(method, scene, truth):
 
 
 def speech_error(detector, scene, truth):
-    speech = who_talks(truth, scene.frame_count).any(axis=1)
+    speech = speaker_activity(truth, scene.frame_count).any(axis=1)
     return np.sum(detector(scene) != speech), speech.sum()
 
 
@@ -100,13 +100,15 @@ def speech():
 
 
 def overlap():
-    meetings = [(s, who_talks(truth, s.frame_count).sum(axis=1)) for s, truth in scenes("meeting")]
+    meetings = [
+        (s, speaker_activity(truth, s.frame_count).sum(axis=1)) for s, truth in scenes("meeting")
+    ]
 
     def equal_error_rates(detector):
         """Pooled, then of each meeting."""
         scored = [
-            (detector.scores(scene, talkers > 0)[talkers > 0], talkers[talkers > 0] > 1)
-            for scene, talkers in meetings
+            (detector.scores(scene, counts > 0)[counts > 0], counts[counts > 0] > 1)
+            for scene, counts in meetings
         ]
         rates = []
         for scores, overlapped in [map(np.concatenate, zip(*scored, strict=True)), *scored]:

@@ -1,7 +1,7 @@
 """Train the activity network: `python -m training.activity DATA/train`.
 
-Given the first pass's clues about each speaker, it says who talks in every frame. Speakers share
-its weights and hear of each other only through a maximum, so any number of them fit.
+From the first pass's features of each speaker, it says who is active in every frame. Speakers
+share its weights and see each other only through a maximum, so any number of them fit.
 """
 
 import argparse
@@ -16,7 +16,6 @@ from diarist.cluster.agglomerative import compact
 from diarist.cluster.matching import best_pairs
 from diarist.detect.vad import detect_voice_activity
 from diarist.methods.neural.activity_features import activity_features
-from diarist.methods.neural.clustering import Embedded
 from diarist.methods.neural.first_pass import Excerpt, first_pass
 from diarist.methods.neural.resegmentation import frame_speakers
 from diarist.methods.neural.uncertainty import uncertain_frames
@@ -25,10 +24,11 @@ from diarist.models.graph import Graph
 from diarist.models.runtime import Network
 from diarist.models.segmentation import Segmentation
 from diarist.runtime.workers import Workers
+from diarist.speakers.embeddings import SegmentEmbeddings
 from diarist.speakers.frames import VoiceFrames
 from diarist.speakers.lda import Lda
 from diarist.speakers.segments import single_speaker_segments
-from training.compose import true_speakers, who_talks
+from training.compose import speaker_activity, true_speakers
 from training.corpus import load_corpus
 from training.discussion import discussion
 from training.frame_network import adamw, optimise
@@ -39,45 +39,45 @@ CROP_FRAMES = 400
 SPEAKERS_IN_BATCH = 64
 WIDTH = 48
 REACHES = (1, 2, 4, 8, 16, 1)
-CLUE_DRIFT = 0.2  # real talk shifts every clue, so no one level may be leant on
+FEATURE_DRIFT = 0.2  # real speech shifts every feature, so no one level may be leant on
 
 
-def clustered_plausibly(rng, pieces, talking):
+def clustered_plausibly(rng, segments, active):
     """The true speakers, with the mistakes that the built-in voice model makes about them."""
-    true = true_speakers(pieces, talking)
-    each = Embedded(pieces).views[0].pieces
+    true = true_speakers(segments, active)
+    each = SegmentEmbeddings(segments).statistics
     nearest = each.merged(true).fit_of(each, true).argmax(axis=1)
     moved = (np.bincount(true)[true] > 2) & (rng.random(len(true)) < rng.uniform(0.4, 1.3))
     return compact(np.where(moved, nearest, true))
 
 
 def example(corpus, segmentation, index):
-    """Clues [frame, speaker, clue] and who talks, or None if the speakers were mistaken."""
+    """Features [frame, speaker, feature] and the activity, or None if speakers were mistaken."""
     rng = np.random.default_rng([SEED, index])
     # The voice model is too sure of the voices that it learnt from, so the others count more.
     conversation = discussion(
         rng, corpus.part(held_out=True) if index % 3 == 0 else corpus, SECONDS
     )
     scene = conversation.scene()
-    talking = who_talks(conversation.reference, scene.frame_count)
+    active = speaker_activity(conversation.reference, scene.frame_count)
     voice = VoiceFrames(scene.spectrogram)
-    talk = detect_voice_activity(
+    vad = detect_voice_activity(
         scene, segmentation if index % 10 else None, uncertain_frames(scene, voice)
     )
-    if not (pieces := single_speaker_segments(talk.talkers[:, 1], talk.local.changes(), voice)):
+    if not (segments := single_speaker_segments(vad.single_speaker, vad.local.changes(), voice)):
         return None
-    speakers = clustered_plausibly(rng, pieces, talking)
-    clustered = frame_speakers(pieces, speakers, len(talking))
-    excerpt = Excerpt(talk, voice.read(0, len(talking)), clustered)
-    discriminant = Lda(pieces, speakers)
-    first = first_pass(excerpt, discriminant)
-    shared = np.eye(len(first.candidates))[first.main].T @ talking
+    speakers = clustered_plausibly(rng, segments, active)
+    clustered = frame_speakers(segments, speakers, len(active))
+    excerpt = Excerpt(vad, voice.read(0, len(active)), clustered)
+    lda = Lda(segments, speakers)
+    first = first_pass(excerpt, lda)
+    shared = np.eye(len(first.candidates))[first.main].T @ active
     ours, theirs = best_pairs(shared)
-    if shared[ours, theirs].sum() < 0.8 * talking.any(axis=1).sum():
+    if shared[ours, theirs].sum() < 0.8 * active.any(axis=1).sum():
         return None
     wanted = np.zeros(first.activity.shape, bool)
-    wanted[:, ours] = talking[:, theirs]
-    return activity_features(excerpt, discriminant, first).astype(np.float16), wanted
+    wanted[:, ours] = active[:, theirs]
+    return activity_features(excerpt, lda, first).astype(np.float16), wanted
 
 
 class Block(nn.Module):
@@ -102,24 +102,24 @@ class Block(nn.Module):
 class ActivityNetwork(nn.Module):
     """A step is two frames."""
 
-    def __init__(self, clues):
+    def __init__(self, features):
         super().__init__()
-        self.enter = nn.Linear(2 * clues, WIDTH)
+        self.enter = nn.Linear(2 * features, WIDTH)
         self.blocks = nn.Sequential(*map(Block, REACHES))
         self.leave = nn.Linear(WIDTH, 2)
 
-    def forward(self, clues):
-        """[batch, frame, speaker, clue] to logits [batch, frame, speaker]."""
-        steps = clues.transpose(1, 2).unflatten(2, (-1, 2)).flatten(3)
+    def forward(self, features):
+        """[batch, frame, speaker, feature] to logits [batch, frame, speaker]."""
+        steps = features.transpose(1, 2).unflatten(2, (-1, 2)).flatten(3)
         return self.leave(self.blocks(self.enter(steps))).flatten(2).transpose(1, 2)
 
 
 def train(examples, steps):
     torch.manual_seed(SEED)
     rng, by_count = np.random.default_rng(SEED), defaultdict(list)
-    for clues, wanted in examples:
-        by_count[clues.shape[1]].append((clues, wanted))
-    network = ActivityNetwork(clues.shape[2])
+    for features, wanted in examples:
+        by_count[features.shape[1]].append((features, wanted))
+    network = ActivityNetwork(features.shape[2])
 
     def loss_at_step(_):
         count = examples[rng.integers(len(examples))][0].shape[1]
@@ -127,9 +127,9 @@ def train(examples, steps):
         for index in rng.integers(len(by_count[count]), size=SPEAKERS_IN_BATCH // count):
             first = rng.integers(len(by_count[count][index][0]) - CROP_FRAMES)
             crops.append([rows[first : first + CROP_FRAMES] for rows in by_count[count][index]])
-        clues, wanted = (torch.from_numpy(np.stack(c)).float() for c in zip(*crops, strict=True))
-        clues += CLUE_DRIFT * torch.randn(len(clues), 1, 1, clues.shape[3])
-        logits = network(clues).float()
+        features, wanted = (torch.from_numpy(np.stack(c)).float() for c in zip(*crops, strict=True))
+        features += FEATURE_DRIFT * torch.randn(len(features), 1, 1, features.shape[3])
+        logits = network(features).float()
         return count * nn.functional.binary_cross_entropy_with_logits(logits, wanted)
 
     # Muon, which takes only hidden matrices, gets further than AdamW does in more steps.
@@ -143,14 +143,14 @@ def train(examples, steps):
 
 
 @torch.no_grad()
-def export(network, clues, path):
-    """[speaker, frame, clue] to [speaker, frame], checked against the original on `clues`."""
+def export(network, features, path):
+    """[speaker, frame, feature] to [speaker, frame], checked against the original on `features`."""
     graph, along_time = Graph(), np.array([1])
 
     def linear(x, layer):
         return graph.affine(x, layer.weight.numpy().T, layer.bias.numpy())
 
-    x = linear(graph.op("Reshape", "x", np.array([0, -1, 2 * clues.shape[2]])), network.enter)
+    x = linear(graph.op("Reshape", "x", np.array([0, -1, 2 * features.shape[2]])), network.enter)
     for block in network.blocks:
         now = graph.op("LayerNormalization", x, block.norm.weight.numpy(), block.norm.bias.numpy())
         padded = graph.op("Pad", now, np.array([0, block.reach, 0] * 2))
@@ -162,10 +162,10 @@ def export(network, clues, path):
         others = linear(graph.op("ReduceMax", now, axes=[0]), block.others)
         x = graph.op("Add", x, graph.op("Relu", graph.op("Add", own, others)))
     x = graph.op("Flatten", linear(x, network.leave))
-    model = graph.serialise("x", ["speakers", "frames", clues.shape[2]], x)
+    model = graph.serialise("x", ["speakers", "frames", features.shape[2]], x)
     np.testing.assert_allclose(
-        Network(model, str(path))(clues.swapaxes(0, 1)).T,
-        network(torch.from_numpy(clues[None]).float())[0],
+        Network(model, str(path))(features.swapaxes(0, 1)).T,
+        network(torch.from_numpy(features[None]).float())[0],
         atol=1e-3,
     )
     path.write_bytes(model)

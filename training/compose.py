@@ -34,14 +34,14 @@ def as_mask(spans, length, rate_hz=FRAME_RATE_HZ):
     return mask
 
 
-def who_talks(reference, frame_count):
+def speaker_activity(reference, frame_count):
     """[frame, speaker]"""
     return np.column_stack([as_mask(spans, frame_count) for spans in reference.spans().values()])
 
 
-def true_speakers(pieces, talking):
-    """For each piece, whoever talks most in it. `talking` is from `who_talks`."""
-    return compact(np.array([talking[piece.frames].sum(axis=0).argmax() for piece in pieces]))
+def true_speakers(segments, active):
+    """For each segment, whoever speaks most in it. `active` is from `speaker_activity`."""
+    return compact(np.array([active[segment.frames].sum(axis=0).argmax() for segment in segments]))
 
 
 def cut_turns(rng, samples, mean_seconds, total_seconds):

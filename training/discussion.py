@@ -51,7 +51,7 @@ def take_turns(rng, people, seconds):
 def _spoken(rng, voice, spans, sample_count):
     """One person's track. Their speech runs on from turn to turn, and wraps round if it must.
 
-    Read speech is far steadier than talk, so each phrase gets its own pitch, colour and level.
+    Read speech is steadier than conversation, so each phrase gets its own pitch, colour and level.
     """
     speech = augment.at_level(drop_pauses(voice.samples, rng.integers(2, 8)), -26)
     track, used = np.zeros(sample_count, np.float32), rng.integers(len(speech))

@@ -19,24 +19,24 @@ USUAL_OVERLAP_SHARE = 0.1
 
 
 def training_scenes(corpus, count=60):
-    """Meetings with much overlap, each with how many talk in every frame."""
+    """Meetings with much overlap, each with how many speak in every frame."""
     rng = np.random.default_rng(SEED)
     for index in range(count):
         voices = [corpus.voices[i] for i in rng.choice(len(corpus.voices), 4, replace=False)]
         setting = ("room", "room", "studio")[index % 3]
-        talk = compose.compose(
+        meeting = compose.compose(
             rng, voices, corpus, name="", setting=setting, seconds_each=12, mean_pause_seconds=-0.5
         )
-        scene = talk.scene()
-        yield scene, compose.who_talks(talk.reference, scene.frame_count).sum(axis=1)
+        scene = meeting.scene()
+        yield scene, compose.speaker_activity(meeting.reference, scene.frame_count).sum(axis=1)
 
 
 def examples(scenes, feature):
     """Inputs for every slice of speech, and whether it is overlap."""
     inputs, overlapped = [], []
-    for scene, talkers in scenes:
-        rows = overlap.slices(scene, talkers > 0, feature)
-        at_slices = talkers[overlap.SLICE_FRAMES // 2 :: overlap.SLICE_FRAMES]
+    for scene, counts in scenes:
+        rows = overlap.slices(scene, counts > 0, feature)
+        at_slices = counts[overlap.SLICE_FRAMES // 2 :: overlap.SLICE_FRAMES]
         inputs.append(overlap.in_context(rows, range(len(rows)))[at_slices > 0])
         overlapped.append(at_slices[at_slices > 0] > 1)
     return np.concatenate(inputs).astype(np.float32), np.concatenate(overlapped)

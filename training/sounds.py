@@ -1,6 +1,6 @@
 """Train the built-in sound model: `python -m training.sounds DATA/train`.
 
-Every 40 ms it says whether music plays with nobody talking, whether anyone talks, and whether
+Every 40 ms it says whether music plays without speech, whether anyone speaks, and whether
 two people do.
 """
 
@@ -51,9 +51,9 @@ def music_bank(corpus, speech, index):
     return bed.astype(np.float16), augment.at_level(song, -26).astype(np.float16)
 
 
-def talk(rng, speech, start, stop):
-    """Turns of two people between two samples, and how many talk at each sample."""
-    mix, talkers = np.zeros((2, SCENE_SAMPLES), np.float32)
+def dialogue(rng, speech, start, stop):
+    """Turns of two people between two samples, and how many speak at each sample."""
+    mix, counts = np.zeros((2, SCENE_SAMPLES), np.float32)
     voices = [augment.pick(rng, speech) for _ in range(2)]
     levels_db, free_from, time = rng.normal(-26, 3.5, 2), [0, 0], start
     while time < stop - SAMPLE_RATE_HZ // 4:
@@ -65,29 +65,29 @@ def talk(rng, speech, start, stop):
         fade = augment.fade(length, 500)
         turn = augment.excerpt(rng, voices[who], length) * fade.astype(np.float32)
         mix[time : time + length] += turn * np.float32(10 ** ((levels_db[who] + 26) / 20))
-        talkers[time : time + length] += 1
+        counts[time : time + length] += 1
         free_from[who] = time + length
         pause = rng.choice([-rng.exponential(0.8), rng.exponential(0.4), rng.exponential(1.5)])
         time = max(start, time + length + seconds_to_samples(pause))
-    return mix, talkers
+    return mix, counts
 
 
 def scene(corpus, speech, bank, index):
     """Log mel energies, and targets [step, (music, speech, overlap)]; NaN is left unjudged."""
     rng = np.random.default_rng([SEED, 2, index])
-    kind = rng.choice(["talk", "bed", "hold", "music", "other"], p=[0.36, 0.2, 0.24, 0.1, 0.1])
+    kind = rng.choice(["speech", "bed", "hold", "music", "other"], p=[0.36, 0.2, 0.24, 0.1, 0.1])
     cut = rng.integers(SCENE_SAMPLES // 5, SCENE_SAMPLES * 4 // 5)
     spoken, held = rng.permutation([(0, cut), (cut, SCENE_SAMPLES)])
-    if kind in ("talk", "bed") and rng.random() < 0.7:
+    if kind in ("speech", "bed") and rng.random() < 0.7:
         spoken = (0, SCENE_SAMPLES)
-    mix, talkers = talk(rng, speech, *((0, 0) if kind in ("music", "other") else spoken))
+    mix, counts = dialogue(rng, speech, *((0, 0) if kind in ("music", "other") else spoken))
     if rng.random() < 0.45:
         mix = augment.reverberate(mix, augment.room_response(rng, corpus.rooms))
     music = np.zeros(SCENE_SAMPLES, np.float32)
     bed, song = (sound.astype(np.float32) for sound in augment.pick(rng, bank))
     if kind == "bed":
         mix += bed * np.float32(10 ** (-rng.uniform(2, 22) / 20))
-        near_speech = moving_mean(talkers, 2 * SAMPLE_RATE_HZ) > 1e-4
+        near_speech = moving_mean(counts, 2 * SAMPLE_RATE_HZ) > 1e-4
         music = np.where(near_speech, 0, np.nan)
     elif kind in ("hold", "music"):
         music[slice(*held) if kind == "hold" else slice(None)] = 1
@@ -114,7 +114,7 @@ def scene(corpus, speech, bank, index):
     if rng.random() < 0.45:
         mix = augment.telephone(rng, mix)
     centres = slice(200, SCENE_FRAMES * FBANK_HOP_SAMPLES, STRIDE_FRAMES * FBANK_HOP_SAMPLES)
-    targets = np.stack([music[centres], talkers[centres] > 0, talkers[centres] > 1], axis=1)
+    targets = np.stack([music[centres], counts[centres] > 0, counts[centres] > 1], axis=1)
     return fbank(mix, floor=1e-12)[:SCENE_FRAMES].astype(np.float16), targets.astype(np.float32)
 
 

@@ -20,28 +20,28 @@ from training.frame_network import FrameNetwork, adamw, export, optimise
 SEED = 0
 DIMENSIONS = 128
 SPEED_FACTORS = (0.79, 0.86, 0.93, 1.0, 1.08, 1.17)  # each makes a new voice
-PIECE_FRAMES = 220
-LEAD_FRAMES = 20  # dropped, so that a piece starts with the room already ringing
+SEGMENT_FRAMES = 220
+LEAD_FRAMES = 20  # dropped, so that a segment starts with the room already ringing
 BATCH = 128
 CROPS_IN_A_ROW = 8
 CHUNK_VECTORS = 20
 POWER_FLOOR = 1e-12
 
 
-def voice_pieces(corpus, index):
-    """Degraded pieces of one voice at every speed, as log mel energies and labels."""
+def voice_segments(corpus, index):
+    """Degraded segments of one voice at every speed, as log mel energies and labels."""
     rng = np.random.default_rng([SEED, index])
     speech = drop_pauses(corpus.voices[index].samples)
     count = round(np.clip(8 * np.sqrt(len(speech) / 16_000), 12, 44))
-    length = (LEAD_FRAMES + PIECE_FRAMES + 3) * FBANK_HOP_SAMPLES
-    pieces, labels = [], []
+    length = (LEAD_FRAMES + SEGMENT_FRAMES + 3) * FBANK_HOP_SAMPLES
+    segments, labels = [], []
     for variant, factor in enumerate(SPEED_FACTORS):
         changed = augment.change_speed(speech, factor)
         for _ in range(count):
             sound = augment.degrade(rng, augment.excerpt(rng, changed, length), corpus)
-            pieces.append(fbank(sound, floor=POWER_FLOOR)[LEAD_FRAMES:][:PIECE_FRAMES])
+            segments.append(fbank(sound, floor=POWER_FLOOR)[LEAD_FRAMES:][:SEGMENT_FRAMES])
             labels.append(index * len(SPEED_FACTORS) + variant)
-    return np.array(pieces, np.float16), np.array(labels)
+    return np.array(segments, np.float16), np.array(labels)
 
 
 def colouring(rng):
@@ -55,13 +55,13 @@ def colouring(rng):
     return sum(curves) * rng.uniform(0.3, 1.3)
 
 
-def draw_batch(rng, pieces, labels):
+def draw_batch(rng, segments, labels):
     """Random crops, each at its own level and with one band and one moment hidden."""
     frames = rng.choice([80, 120, 160, 200])
-    chosen = rng.integers(len(pieces), size=BATCH)
+    chosen = rng.integers(len(segments), size=BATCH)
     batch = np.empty((BATCH, frames, FBANK_BANDS), np.float32)
     for crop, index in zip(batch, chosen, strict=True):
-        crop[:] = augment.excerpt(rng, pieces[index], frames)
+        crop[:] = augment.excerpt(rng, segments[index], frames)
         if rng.random() < 0.5:
             low = rng.integers(FBANK_BANDS)
             crop[:, low : low + rng.integers(1, 8)] = crop.mean()
@@ -77,7 +77,7 @@ def voice_network():
     return FrameNetwork(spectral, trunk=192, dilations=(1, 2, 3, 1), wide=512, outputs=DIMENSIONS)
 
 
-def train(pieces, labels, steps):
+def train(segments, labels, steps):
     torch.manual_seed(SEED)
     rng = np.random.default_rng(SEED)
     network = voice_network()
@@ -90,7 +90,7 @@ def train(pieces, labels, steps):
         return torch.nn.functional.cross_entropy(scale * cosines, voices)
 
     def loss_at_step(step):
-        batch, voices = draw_batch(rng, pieces, labels)
+        batch, voices = draw_batch(rng, segments, labels)
         # Crops are joined in time, so the network learns not to smear across a change.
         vectors = network(batch.reshape(BATCH // CROPS_IN_A_ROW, -1, FBANK_BANDS))
         vectors = vectors.reshape(BATCH, -1, DIMENSIONS).float()
@@ -110,11 +110,11 @@ def main():
     parser.add_argument("--output", type=Path, default=WEIGHTS / "voice.onnx")
     arguments = parser.parse_args()
     corpus = load_corpus(arguments.data).part(held_out=False)
-    made = Workers().map(lambda index: voice_pieces(corpus, index), range(len(corpus.voices)))
-    pieces, labels = map(np.concatenate, zip(*made, strict=True))
+    made = Workers().map(lambda index: voice_segments(corpus, index), range(len(corpus.voices)))
+    segments, labels = map(np.concatenate, zip(*made, strict=True))
     del made
-    network = train(pieces, labels, arguments.steps)
-    export(network, pieces[:: len(pieces) // 60].astype(np.float32), arguments.output)
+    network = train(segments, labels, arguments.steps)
+    export(network, segments[:: len(segments) // 60].astype(np.float32), arguments.output)
 
 
 if __name__ == "__main__":

@@ -43,17 +43,19 @@ def test_the_result_does_not_depend_on_the_block_size(diarizer, speech, truth):
 
 @pytest.mark.parametrize("latency", [0.5, 2, 10])
 def test_every_part_comes_within_the_latency(diarizer, speech, latency):
-    stream, heard = diarist.Stream(latency=latency, diarizer=diarizer), 0
+    stream, fed = diarist.Stream(latency=latency, diarizer=diarizer), 0
     delays = []
     for block in blocks(speech[: 13 * RATE], 160):
-        heard += len(block) / RATE
-        delays += [heard - turn.start for turn in stream.feed(block)]
+        fed += len(block) / RATE
+        delays += [fed - turn.start for turn in stream.feed(block)]
     assert 0 < max(delays) <= latency + 1e-6
 
 
 @needs_shared  # for CAM++: the built-in voice model splits a voice that repeats itself exactly
 def test_somebody_who_returns_gets_their_label_back(diarizer, speech, truth, monkeypatch):
-    monkeypatch.setattr(online, "_MEMORY_PIECES", 16)  # so that two minutes fill it many times over
+    monkeypatch.setattr(
+        online, "_MEMORY_SEGMENTS", 16
+    )  # so that two minutes fill it many times over
     linda, john = said_by("Linda", speech, truth), said_by("John", speech, truth)
     stream = diarist.Stream(latency=6, diarizer=diarizer)
     found = stream.joined(list(stream.run([linda[0], *john * 12, linda[1]])))

@@ -27,11 +27,11 @@ def test_windows_cover_what_is_wanted_and_each_is_needed(lengths, first):
     assert len(starts) <= len(wanted) / (0.88 * WINDOW_FRAMES) + 1
 
 
-def test_a_brief_doubt_is_in_the_middle_of_its_window():
+def test_a_brief_uncertainty_is_in_the_middle_of_its_window():
     assert window_starts(abs(np.arange(3000) - 1000) < 20) == [1000 - WINDOW_FRAMES // 2]
 
 
-def doubt_in(*parts):
+def uncertain_in(*parts):
     scene = Conversation(np.concatenate(parts), None).scene()
     return uncertain_frames(scene, VoiceFrames(scene.spectrogram))
 
@@ -44,18 +44,18 @@ def fluent(speech, truth):
     }
 
 
-def test_silence_and_one_steady_voice_are_not_in_doubt(fluent):
-    assert not doubt_in(hiss(20), fluent["Linda"])[: 19 * FRAME_RATE_HZ].any()
-    assert doubt_in(fluent["Linda"], fluent["Linda"])[FRAME_RATE_HZ:-FRAME_RATE_HZ].mean() < 0.1
+def test_silence_and_one_steady_voice_are_not_uncertain(fluent):
+    assert not uncertain_in(hiss(20), fluent["Linda"])[: 19 * FRAME_RATE_HZ].any()
+    assert uncertain_in(fluent["Linda"], fluent["Linda"])[FRAME_RATE_HZ:-FRAME_RATE_HZ].mean() < 0.1
 
 
-def test_noise_as_loud_as_the_speech_is_in_doubt(fluent):
+def test_noise_as_loud_as_the_speech_is_uncertain(fluent):
     noise = hiss(20) / hiss(20).std() * fluent["Linda"].std()
-    assert doubt_in(noise, fluent["Linda"])[: 19 * FRAME_RATE_HZ].all()
+    assert uncertain_in(noise, fluent["Linda"])[: 19 * FRAME_RATE_HZ].all()
 
 
 @pytest.mark.parametrize("event", ["change", "pause", "overlap"])
-def test_what_happens_in_talk_is_in_doubt(fluent, event):
+def test_what_happens_in_speech_is_uncertain(fluent, event):
     linda, john = (fluent[name][: 6 * RATE] for name in ("Linda", "John"))
     after = {"change": john, "pause": np.append(hiss(1), linda), "overlap": linda + john}[event]
-    assert doubt_in(linda, after)[6 * FRAME_RATE_HZ : 8 * FRAME_RATE_HZ].mean() > 0.15
+    assert uncertain_in(linda, after)[6 * FRAME_RATE_HZ : 8 * FRAME_RATE_HZ].mean() > 0.15

@@ -1,4 +1,6 @@
+import hashlib
 import subprocess
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -9,13 +11,16 @@ from scipy.signal import correlate2d
 import diarist
 from diarist.core.arrays import unit
 from diarist.features.spectrum import fbank
-from diarist.models import campplus_graph, hub
+from diarist.methods.neural import clustering
+from diarist.models import campplus_graph, hub, specs
 from diarist.models.embedding import EmbeddingNetwork
 from diarist.models.graph import Graph
 from diarist.models.integer_graph import IntegerGraph
+from diarist.models.library import Library
 from diarist.models.rebuilt import rebuilt_graphs
 from diarist.models.runtime import Network
 from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
+from diarist.speakers.people import match_threshold
 from tests.support import COMMAND, EXAMPLE, der, needs_shared
 
 
@@ -56,13 +61,16 @@ def test_the_rebuilt_segmentation_agrees_with_the_published_one(speech):
 
 
 @pytest.fixture
-def pieces(speech):
-    rows = fbank(speech)[:1600].reshape(8, 200, 80)
-    return rows - rows.mean(axis=1, keepdims=True)
+def segments(speech):
+    return fbank(speech)[:1600].reshape(8, 200, 80)
+
+
+def as_published(model, segments):
+    return unit(Network(model.content, "")(specs.CAMPPLUS.features(segments)))
 
 
 @needs_shared
-def test_campplus_is_rebuilt_whatever_its_layers_are_called(pieces, tmp_path, monkeypatch):
+def test_campplus_is_rebuilt_whatever_its_layers_are_called(segments, tmp_path, monkeypatch):
     model = onnx.load(hub.find(hub.CAMPPLUS).path)
     names = {tensor.name: f"w{index}" for index, tensor in enumerate(model.graph.initializer)}
     for tensor in model.graph.initializer:
@@ -72,20 +80,21 @@ def test_campplus_is_rebuilt_whatever_its_layers_are_called(pieces, tmp_path, mo
     onnx.save(model, tmp_path / "renamed.onnx")
     monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
     renamed = hub.ModelFile.read(tmp_path / "renamed.onnx")
-    cosines = np.sum(
-        EmbeddingNetwork(renamed)(pieces) * unit(Network(renamed.content, "")(pieces)), axis=1
-    )
+    cosines = np.sum(EmbeddingNetwork(renamed)(segments) * as_published(renamed, segments), axis=1)
     assert 0.95 < cosines.min() < 0.9999
 
 
 @needs_shared
-def test_a_rebuild_that_disagrees_is_not_used(pieces, tmp_path, monkeypatch):
+def test_a_rebuild_that_disagrees_is_not_used(segments, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
     monkeypatch.setattr(campplus_graph, "_DENSE_BLOCKS", ((12, 3), (24, 9), (16, 9)))
     model = hub.find(hub.CAMPPLUS)
     np.testing.assert_allclose(
-        EmbeddingNetwork(model)(pieces), unit(Network(model.content, "")(pieces)), atol=1e-4
+        EmbeddingNetwork(model)(segments), as_published(model, segments), atol=1e-4
     )
+    assert [(r.levelname, "cosine of only" in r.message) for r in caplog.records] == [
+        ("WARNING", True)
+    ]
 
 
 def test_a_failure_to_read_the_probe_does_not_condemn_the_model(tmp_path, monkeypatch):
@@ -96,11 +105,46 @@ def test_a_failure_to_read_the_probe_does_not_condemn_the_model(tmp_path, monkey
     assert rebuilt_graphs(model, lambda _: [b"faster"]) == [b"faster"]
 
 
-def test_any_model_of_the_right_shape_can_be_the_voice_model(tmp_path):
+@pytest.fixture
+def tiny_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("DIARIST_CACHE", str(tmp_path))
+    monkeypatch.setenv("DIARIST_MODELS", str(tmp_path))
     graph = Graph()
     spread = graph.op("ReduceMean", graph.op("Abs", "x"), axes=[1], keepdims=0)
     (tmp_path / "mine.onnx").write_bytes(graph.serialise("x", ["n", "t", 80], spread))
-    assert diarist.diarize(EXAMPLE, voice_model=tmp_path / "mine.onnx").models[-1] == "mine.onnx"
+    return tmp_path / "mine.onnx"
+
+
+def test_any_model_of_the_right_shape_can_be_the_voice_model(tiny_model, fake_hub, caplog):
+    assert diarist.diarize(EXAMPLE, voice_model=tiny_model).models[-1] == "mine.onnx"
+    assert "mine.onnx: could not be rebuilt for speed, and runs as it is: unfamiliar" in caplog.text
+
+
+def test_a_new_model_is_a_new_row(tiny_model, fake_hub, monkeypatch):
+    pin = replace(hub.CAMPPLUS, name="mine", path="mine.onnx")
+    calibration = replace(specs.CAMPPLUS.calibration, threshold=0.9)
+    features = mock.Mock(side_effect=specs.without_mean)
+    row = specs.EmbeddingSpec("mine", pin, calibration, specs.MatchThreshold(0.5, 0), features)
+    monkeypatch.setitem(specs.EMBEDDING_MODELS, "mine", row)
+    with mock.patch.object(
+        clustering, "cluster_speakers", wraps=clustering.cluster_speakers
+    ) as spy:
+        assert diarist.diarize(EXAMPLE, voice_model="mine").models == ("mine",)
+    assert features.called
+    assert calibration in spy.call_args.args
+    assert match_threshold(Library(row).voice()).among(1) == 0.5
+
+
+def test_the_weights_in_use_are_known_by_their_hashes(tiny_model):
+    def sha256(path):
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+
+    builtin = {path.name: sha256(path) for path in hub.WEIGHTS.iterdir()}
+    library = Library(tiny_model)
+    assert library.weights() == builtin
+    library.voice()
+    assert library.weights() == builtin | {"embedding": sha256(tiny_model)}
+    assert Library("builtin").voice().identity == builtin["voice.onnx"]
 
 
 @pytest.mark.parametrize(("size", "strides"), [(3, (1, 1)), (5, (2, 2))])

@@ -1,4 +1,4 @@
-"""Join groups, the best pair first, for as long as some pair deserves it."""
+"""Agglomerative clustering: merge the best pair first, for as long as some pair gains by it."""
 
 from __future__ import annotations
 

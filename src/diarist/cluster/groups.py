@@ -1,6 +1,6 @@
-"""How alike two groups of embeddings are, against how alike each group is to itself.
+"""The same-speaker score: the cosine between two groups of embeddings over that within them.
 
-A short or noisy piece is less like everything, its own speaker included. Dividing the mean
+A short or noisy segment is less like everything, its own speaker included. Dividing the mean
 cosine between two groups by the mean cosines within them takes that out: one voice then gives
 nearly 1 in any recording.
 """
@@ -21,7 +21,7 @@ _MAX_COHERENCE = 0.72  # only a repeated recording, such as an announcement, is 
 
 
 def reliability(seconds: Floats) -> Floats:
-    """How much of a piece's embedding is the voice; 1 for a piece of 1.5 s."""
+    """How much of a segment's embedding is the voice; 1 for a segment of 1.5 s."""
     return seconds / (seconds + 0.8) * (2.3 / 1.5)
 
 
@@ -74,11 +74,11 @@ class Groups:
     def similarity(self, other: Groups) -> Floats:
         return self.centres @ other.centres.T
 
-    def fit_of(self, pieces: Groups, labels: Ints) -> Floats:
-        """[piece, group]: how well each piece fits each group, without counting itself."""
-        fit: Floats = pieces.sums @ self.centres.T
+    def fit_of(self, segments: Groups, labels: Ints) -> Floats:
+        """[segment, group]: how well each segment fits each group, without counting itself."""
+        fit = segments.sums @ self.centres.T
         members = np.flatnonzero(labels >= 0)
-        own, weights = labels[members], pieces.weights[members]
+        own, weights = labels[members], segments.weights[members]
         whole = fit[members, own] * self.weights[own] - weights / np.sqrt(self.coherence[own])
         fit[members, own] = whole / np.maximum(self.weights[own] - weights, 1e-3)
         return fit

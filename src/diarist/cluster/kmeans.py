@@ -11,7 +11,7 @@ from diarist.core.units import Floats, Ints
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
     """[point, centre]"""
-    distances: Floats = points @ (-2 * centres.T)
+    distances = points @ (-2 * centres.T)
     distances += np.einsum("ij,ij->i", centres, centres)
     distances += np.einsum("ij,ij->i", points, points)[:, None]
     return distances

@@ -12,6 +12,7 @@ from diarist.change.gaussians import Gaussians, bic, kl2, segment_statistics
 from diarist.core.units import Floats, Ints, Mask
 from diarist.detect.scene import Scene
 from diarist.features.cepstra import BANDS, Mfcc, deltas
+from diarist.runtime.workers import stage
 
 _STEP_ROWS = 10
 
@@ -32,11 +33,15 @@ class BicSegmenter:
         return np.hstack([rows, deltas(rows)])
 
     def __call__(self, scene: Scene, used: Mask) -> Ints:
-        rows = self.features(scene)[used]
+        with stage(0.7):
+            rows = self.features(scene)[used]
         rows -= rows.mean(axis=0)
         rows /= rows.std(axis=0) + 1e-6
         distance = partial(bic, penalty=self.penalty)
-        curve = distance_curve(rows, distance, step_rows=_STEP_ROWS, window_steps=self.window_steps)
+        with stage(0.3):
+            curve = distance_curve(
+                rows, distance, step_rows=_STEP_ROWS, window_steps=self.window_steps
+            )
         changes = (pick_peaks(curve, 0, self.window_steps // 2) + self.window_steps) * _STEP_ROWS
         sums = segment_statistics(rows, [0, *changes, len(rows)], diagonal=False)
         apart = kl2(Gaussians.fitted(sums[:-1]), Gaussians.fitted(sums[1:]))

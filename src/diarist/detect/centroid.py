@@ -35,7 +35,7 @@ class EnergyAndCentroid:
     thresholds: Literal["kmeans", "histogram"] = "kmeans"
     centroid: Literal["above", "away"] = "away"
     """As published, speech needs a centroid above its threshold. With "away", the centroid only
-    settles doubtful frames, by its distance from that of the recording's background."""
+    settles borderline frames, by its distance from that of the recording's background."""
     min_pause_frames: int = 25
 
     def __call__(self, scene: Scene) -> Mask:
@@ -45,7 +45,7 @@ class EnergyAndCentroid:
             return np.stack([np.log(total), np.log(power @ band_centres_hz() / total + 1)])
 
         width = max(1, self.smoothing_ms // 10) | 1
-        rows = np.hstack(scene.spectrogram.map_blocks(measure))
+        rows = np.hstack(scene.spectrogram.map_blocks(measure, share=1))
         energy, centroid = (
             median_filter(row, width, mode="nearest")[::ROWS_PER_FRAME] for row in rows
         )

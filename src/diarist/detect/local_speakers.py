@@ -10,29 +10,19 @@ import numpy as np
 
 from diarist.audio.track import Track
 from diarist.core.arrays import takeovers
-from diarist.core.units import FRAME_SAMPLES, Floats, Ints, Mask
+from diarist.core.units import Floats, Ints, Mask
 from diarist.models import segmentation
-from diarist.models.segmentation import POWERSET, WINDOW_SAMPLES, Segmentation
+from diarist.models.segmentation import POWERSET, Segmentation
 from diarist.runtime.workers import parallel_map
 
-WINDOW_FRAMES = WINDOW_SAMPLES // FRAME_SAMPLES
+WINDOW_FRAMES = segmentation.WINDOW_FRAMES
 LOCAL_SPEAKERS = POWERSET.shape[1]
 _EDGE_FRAMES = 30
 _WINDOWS_PER_TASK = 10
-_FULL_SAY_FRAMES = 25
-_TALKERS = np.eye(3, dtype=np.float32)[POWERSET.sum(axis=1).astype(int)]
+_FULL_WEIGHT_FRAMES = 25
+_COUNT_OF_CLASS = np.eye(3, dtype=np.float32)[POWERSET.sum(axis=1).astype(int)]
 # A window knows least about its edges.
 _TAPER = (0.05 + np.sin(np.linspace(0, np.pi, WINDOW_FRAMES))).astype(np.float32)
-_STEP_AT_FRAME = (
-    np.clip(
-        ((np.arange(WINDOW_FRAMES) + 0.5) * FRAME_SAMPLES - segmentation.FIELD_SAMPLES / 2)
-        / segmentation.STEP_SAMPLES,
-        0,
-        segmentation.WINDOW_STEPS - 1,
-    )
-    .round()
-    .astype(int)
-)
 
 
 @dataclass(frozen=True)
@@ -44,12 +34,12 @@ class Window:
 
     @property
     def activity(self) -> Floats:
-        """The probability that each local speaker talks, as [frame, speaker]."""
+        """The probability that each local speaker is active, as [frame, speaker]."""
         return self.classes @ POWERSET
 
     @property
     def alone(self) -> Ints:
-        """The local speaker who talks alone in each frame, or -1."""
+        """The local speaker who is active alone in each frame, or -1."""
         best = self.classes.argmax(axis=1)
         return np.where(best <= LOCAL_SPEAKERS, best - 1, -1)
 
@@ -77,26 +67,26 @@ class LocalSpeakers:
         low, high = np.searchsorted(self.starts, [first - WINDOW_FRAMES + 1, stop])
         return LocalSpeakers(stop - first, self.starts[low:high] - first, self.classes[low:high])
 
-    def talker_votes(self) -> Floats:
-        """For nobody, one and two talking, as [frame, 3]. A row's sum is how well it was heard."""
-        votes = np.zeros((self.frame_count, 3), np.float32)
+    def count_weights(self) -> Floats:
+        """Of 0, 1 and 2 speakers, as [frame, 3]. A row sums to its coverage by windows."""
+        weights = np.zeros((self.frame_count, 3), np.float32)
         for window in self:
-            votes[window.frames] += window.weights * (window.classes @ _TALKERS)
-        return votes
+            weights[window.frames] += window.weights * (window.classes @ _COUNT_OF_CLASS)
+        return weights
 
-    def shares(self, pieces: Sequence[Ints]) -> Iterator[tuple[Ints, Floats]]:
-        """For each window, the pieces in it and how far each belongs to each local speaker."""
+    def shares(self, segments: Sequence[Ints]) -> Iterator[tuple[Ints, Floats]]:
+        """For each window, the segments in it and how far each belongs to each local speaker."""
         owner = np.full(self.frame_count, -1)
-        for index, frames in enumerate(pieces):
+        for index, frames in enumerate(segments):
             owner[frames] = index
         for window in self:
             owners = owner[window.frames]
-            heard = np.unique(owners[owners >= 0])
-            alone = (heard[:, None] == owners) @ window.classes[:, 1 : LOCAL_SPEAKERS + 1]
-            yield heard, alone / np.maximum(alone.sum(axis=1, keepdims=True), _FULL_SAY_FRAMES)
+            inside = np.unique(owners[owners >= 0])
+            alone = (inside[:, None] == owners) @ window.classes[:, 1 : LOCAL_SPEAKERS + 1]
+            yield inside, alone / np.maximum(alone.sum(axis=1, keepdims=True), _FULL_WEIGHT_FRAMES)
 
     def changes(self) -> Mask:
-        """The frames at which some window hears another speaker take over."""
+        """The frames at which another local speaker takes over in some window."""
         changes = np.zeros(self.frame_count, bool)
         for window in self:
             changes[window.frames][takeovers(window.alone)] = True
@@ -104,7 +94,7 @@ class LocalSpeakers:
 
 
 def window_starts(wanted: Mask) -> Ints:
-    """The fewest windows that hear every wanted frame, each centred on those that it is for."""
+    """The fewest windows that cover every wanted frame, each centred on those that it is for."""
     frames, last_start = np.flatnonzero(wanted), max(0, len(wanted) - WINDOW_FRAMES)
     starts: list[int] = []
     while len(frames) and last_start not in starts[-1:]:
@@ -122,11 +112,11 @@ def find_local_speakers(track: Track, network: Segmentation | None, wanted: Mask
 
     def classify(batch: Ints) -> Floats:
         windows = np.stack([track.read_gated(start, start + WINDOW_FRAMES) for start in batch])
-        # The network's own normalisation has a floor, which a quiet recording would sink below.
-        windows *= 0.05 / max(float(windows.std()), 1e-9)
-        return network(windows)[:, _STEP_AT_FRAME].astype(np.float16)
+        return network.by_frame(windows).astype(np.float16)
 
     # Even a short recording is work for two cores.
     tasks = max(min(2, len(starts)), math.ceil(len(starts) / _WINDOWS_PER_TASK))
     batches = np.array_split(starts, tasks)
-    return LocalSpeakers(track.frame_count, starts, np.concatenate(parallel_map(classify, batches)))
+    return LocalSpeakers(
+        track.frame_count, starts, np.concatenate(parallel_map(classify, batches, share=1))
+    )

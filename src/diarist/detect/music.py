@@ -1,4 +1,4 @@
-"""Music with nobody talking over it."""
+"""Music without speech over it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from diarist.core.units import FRAME_RATE_HZ, Floats, Mask
 
 _MIN_FRAMES = 2 * FRAME_RATE_HZ
 _SURE_LOGIT = 1.0
-# The network is far surer of speech than of unfamiliar music, so its doubt counts as music.
+# The network is far surer of speech than of unfamiliar music, so an unsure frame counts as music.
 _DOUBT_LOGIT = -4.5
 _SWITCH_COST = 150.0
 

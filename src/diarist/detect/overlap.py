@@ -102,7 +102,7 @@ class BeliefSvm:
         rows = slices(scene, speech, self.feature)
         blocks = [range(first, min(first + 300, len(rows))) for first in range(0, len(rows), 300)]
         found = np.concatenate(
-            [np.zeros(0), *parallel_map(lambda b: self.score(in_context(rows, b)), blocks)]
+            [np.zeros(0), *parallel_map(lambda b: self.score(in_context(rows, b)), blocks, share=1)]
         )
         by_frame = np.repeat(np.append(moving_mean(found, 5), -1), SLICE_FRAMES)
         return by_frame[: scene.frame_count]

@@ -1,4 +1,4 @@
-"""How many people talk in each frame, by the segmentation and the built-in sound model."""
+"""Voice activity and overlap detection, by the segmentation and the built-in sound model."""
 
 from __future__ import annotations
 
@@ -17,39 +17,43 @@ _BUILTIN_SHARE, _MORE_AT_EDGES = 0.27, 0.15
 
 @dataclass(frozen=True)
 class VoiceActivity:
-    """Chances of nobody, one and two talking are [frame, 3]."""
+    """Probabilities of 0, 1 and 2 active speakers are [frame, 3]."""
 
     local: LocalSpeakers
     builtin: Floats
     """By the sound model."""
     segmented: Floats
-    """By the segmentation, or by the sound model in frames that no window heard."""
-    heard: Floats
+    """By the segmentation, or by the sound model in frames that no window covers."""
+    coverage: Floats
     """[frame, 1]: 1 in the middle of a window, less near its edges, and 0 outside."""
     usable: Mask
 
     @cached_property
-    def talkers(self) -> Floats:
-        """By both models, with nobody talking during an event."""
-        share = _BUILTIN_SHARE + _MORE_AT_EDGES * (1 - self.heard)
-        mixed: Floats = (1 - share) * self.segmented + share * self.builtin
+    def counts(self) -> Floats:
+        """By both models, with no speaker during an event."""
+        share = _BUILTIN_SHARE + _MORE_AT_EDGES * (1 - self.coverage)
+        mixed = (1 - share) * self.segmented + share * self.builtin
         mixed[~self.usable] = [1, 0, 0]
         return mixed
+
+    @property
+    def single_speaker(self) -> Floats:
+        return self.counts[:, 1]
 
     def within(self, first: int, stop: int) -> VoiceActivity:
         own = slice(first, stop)
         local = self.local.within(first, stop)
         return VoiceActivity(
-            local, self.builtin[own], self.segmented[own], self.heard[own], self.usable[own]
+            local, self.builtin[own], self.segmented[own], self.coverage[own], self.usable[own]
         )
 
 
 def detect_voice_activity(
-    scene: Scene, network: Segmentation | None, doubtful: Mask
+    scene: Scene, network: Segmentation | None, uncertain: Mask
 ) -> VoiceActivity:
-    """The segmentation hears the `doubtful` frames, and whatever shares a window with them."""
-    local = find_local_speakers(scene.track, network, doubtful)
-    builtin, votes = scene.talker_probabilities, local.talker_votes()
-    heard = votes.sum(axis=1, keepdims=True)
-    segmented = np.where(heard > 0, votes / np.maximum(heard, 1e-6), builtin)
-    return VoiceActivity(local, builtin, segmented, np.minimum(heard, 1), scene.usable)
+    """The segmentation runs on the `uncertain` frames, and whatever shares a window with them."""
+    local = find_local_speakers(scene.track, network, uncertain)
+    builtin, weights = scene.talker_probabilities, local.count_weights()
+    coverage = weights.sum(axis=1, keepdims=True)
+    segmented = np.where(coverage > 0, weights / np.maximum(coverage, 1e-6), builtin)
+    return VoiceActivity(local, builtin, segmented, np.minimum(coverage, 1), scene.usable)

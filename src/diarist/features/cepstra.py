@@ -21,8 +21,7 @@ def dct_basis(bands: int, first: int, count: int) -> Floats:
     """Columns `first` onwards of the orthonormal type-II cosine transform."""
     order = np.arange(first, first + count)
     basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, order))
-    scaled: Floats = basis * np.sqrt(np.where(order, 2, 1) / bands)
-    return scaled.astype(np.float32)
+    return (basis * np.sqrt(np.where(order, 2, 1) / bands)).astype(np.float32)
 
 
 def log_cepstra(energies: Floats, count: int) -> Floats:
@@ -72,7 +71,7 @@ class Mfcc:
             start = first * hop - (window - hop) // 2
             part[:] = self.of_samples(track.read(start, start + (len(part) - 1) * hop + window))
 
-        parallel_map(analyse, range(0, rows, _BLOCK_ROWS))
+        parallel_map(analyse, range(0, rows, _BLOCK_ROWS), share=1)
         return result
 
 

@@ -1,4 +1,4 @@
-"""A track's log mel energies: computed once, and read by everything that listens to it."""
+"""A track's log mel energies: computed once, and read by every detector and model."""
 
 from __future__ import annotations
 

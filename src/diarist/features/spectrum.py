@@ -37,7 +37,7 @@ def mel_filters(bands: int, fft_size: int, low_hz: float, high_hz: float) -> Flo
     low, high = np.log1p(np.array([low_hz, high_hz]) / 700)
     edges, spacing = np.linspace(low, high, bands + 2, retstep=True)
     bins = np.log1p(np.fft.rfftfreq(fft_size, 1 / SAMPLE_RATE_HZ) / 700)
-    weights: Floats = np.maximum(0, 1 - abs(bins[:, None] - edges[1:-1]) / spacing)
+    weights = np.maximum(0, 1 - abs(bins[:, None] - edges[1:-1]) / spacing)
     return weights.astype(np.float32)
 
 
@@ -75,13 +75,13 @@ def fbank(samples: Floats, *, floor: float = KALDI_FLOOR) -> Floats:
 @cache
 def band_centres_hz() -> Floats:
     filters = mel_filters(FBANK_BANDS, 512, 20, SAMPLE_RATE_HZ / 2)
-    centres: Floats = np.fft.rfftfreq(512, 1 / SAMPLE_RATE_HZ) @ filters / filters.sum(axis=0)
+    centres = np.fft.rfftfreq(512, 1 / SAMPLE_RATE_HZ) @ filters / filters.sum(axis=0)
     return centres.astype(np.float32)
 
 
 def emphasis_gains(cycles_per_sample: Floats) -> Floats:
     """What pre-emphasis multiplies the power at each frequency by."""
-    gains: Floats = abs(1 - PRE_EMPHASIS * np.exp(2j * np.pi * cycles_per_sample)) ** 2
+    gains = abs(1 - PRE_EMPHASIS * np.exp(2j * np.pi * cycles_per_sample)) ** 2
     return gains.astype(np.float32)
 
 

@@ -60,7 +60,8 @@ class Fusion:
             kept = (track_pitch(samples) > 0) & speech[frames]
             return rows[kept].astype(np.float32), frames[kept]
 
-        rows, frames = map(np.concatenate, zip(*scene.spectrogram.map_blocks(analyse), strict=True))
+        blocks = scene.spectrogram.map_blocks(analyse, share=0.95)
+        rows, frames = map(np.concatenate, zip(*blocks, strict=True))
         return (rows - rows.mean(axis=0) if self.remove_mean and len(rows) else rows), frames
 
     def describe(self, clip: Scene) -> Floats:

@@ -19,6 +19,7 @@ from diarist.detect.scene import Scene
 from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import Labels
+from diarist.runtime.workers import stage
 
 _STEP_ROWS = 10
 _POOLING = BicClustering(
@@ -45,11 +46,22 @@ class Gaussian:
     background_share: float = 0.6
     """How much of the same ratio for an average voice is taken off."""
 
-    name = "gaussian"
+    @property
+    def name(self) -> str:
+        return "gaussian-paper" if self == self.paper() else "gaussian"
 
     @classmethod
     def paper(cls) -> Gaussian:
-        return cls(Mfcc(12, with_energy=True), 20, 1200, 6, -1.1, False, None, False, 0)
+        return cls(
+            Mfcc(12, with_energy=True),
+            change_threshold=1200,
+            min_segment_steps=6,
+            margin=-1.1,
+            full_covariance=False,
+            loud_depth=None,
+            pool_segments=False,
+            background_share=0,
+        )
 
     def _rows(self, scene: Scene) -> tuple[Floats, Mask, Mask]:
         """The cepstra in use, which rows they are, and the frames that get a speaker."""
@@ -74,17 +86,19 @@ class Gaussian:
 
         return partial(self._label, np.stack([sums(person) for person in people]))
 
-    def _segment_edges(self, rows: Floats, scene: Scene) -> Ints:
+    def _segment_edges(self, rows: Floats) -> Ints:
         steps = self.half_window_steps
         curve = distance_curve(rows, xbic, step_rows=_STEP_ROWS, window_steps=steps, diagonal=True)
         peaks = pick_peaks(curve, self.change_threshold, self.min_segment_steps)
         return np.array([0, *(peaks + steps) * _STEP_ROWS, len(rows)])
 
     def _label(self, people: Floats, scene: Scene) -> Labels:
-        rows, used, speech = self._rows(scene)
+        with stage(0.7):
+            rows, used, speech = self._rows(scene)
         if not len(rows):
             return Labels.silent(scene.frame_count)
-        edges = self._segment_edges(rows, scene)
+        with stage(0.1):
+            edges = self._segment_edges(rows)
         sums = segment_statistics(rows, edges, diagonal=not self.full_covariance)
         groups: Ints = np.arange(len(sums))
         if self.pool_segments:

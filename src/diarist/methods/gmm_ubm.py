@@ -16,7 +16,7 @@ from diarist.detect.scene import Scene
 from diarist.features.cepstra import BANDS
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import Labels
-from diarist.runtime.workers import parallel_map
+from diarist.runtime.workers import parallel_map, stage
 from diarist.speakers.gmm import Mixture, background_model
 
 _STEP_FRAMES = 5
@@ -45,12 +45,15 @@ class GmmUbm:
         )
 
     def _label(self, people: list[Mixture], scene: Scene) -> Labels:
-        if not len(rows := self.describe(scene)[::ROWS_PER_FRAME]):
+        with stage(0.5):
+            rows = self.describe(scene)[::ROWS_PER_FRAME]
+        if not len(rows):
             return Labels.silent(scene.frame_count)
         steps = np.arange(0, len(rows), _STEP_FRAMES)
         *known, anybody = parallel_map(
             lambda mixture: np.add.reduceat(mixture.log_likelihoods(rows), steps) / _STEP_FRAMES,
             [*people, background_model(self.band)],
+            share=0.45,
         )
         ratios = np.column_stack([*known, anybody + self.margin]) - anybody[:, None]
         path = viterbi(-ratios, self.switch_cost)

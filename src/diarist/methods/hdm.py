@@ -17,7 +17,7 @@ from diarist.features.cepstra import Mfcc
 from diarist.features.spectrogram import ROWS_PER_FRAME
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
-from diarist.runtime.workers import parallel_map
+from diarist.runtime.workers import parallel_map, stage
 from diarist.speakers.som import SelfOrganisingMap
 
 _MFCC = Mfcc(count=12, window_ms=20, low_hz=100, high_hz=3800)
@@ -48,17 +48,16 @@ class Hdm:
             np.repeat(mask, ROWS_PER_FRAME)
             for mask in (scene.usable, speech, overlap_by_entropy(scene, speech))
         )
-        rows, loud, clean = (
-            _MFCC.of_track(scene.track)[usable],
-            loud[usable],
-            ~overlap[usable],
-        )
+        with stage(0.25):
+            rows = _MFCC.of_track(scene.track)[usable]
+        loud, clean = loud[usable], ~overlap[usable]
 
         states = _segmental_kmeans(rows, loud, count.clamp(1))
         for tied in self.tied_states:
-            distortions = self._distortions(scene, rows, states, clean)
-            costs = self._transition_costs(states, distortions)
-            decoded = viterbi(distortions, costs, min_frames=tied)
+            with stage(0.75 / len(self.tied_states)):
+                distortions = self._distortions(rows, states, clean)
+                costs = self._transition_costs(states, distortions)
+                decoded = viterbi(distortions, costs, min_frames=tied)
             if set(np.unique(states)) - set(np.unique(decoded)) - {0}:
                 break  # this pass would lose a speaker
             states = decoded
@@ -67,19 +66,19 @@ class Hdm:
         speakers[usable], confidence[usable] = states - 1, _confidence(distortions, states)
         return Labels.single(speakers[::ROWS_PER_FRAME], confidence[::ROWS_PER_FRAME])
 
-    def _distortions(self, scene: Scene, rows: Floats, states: Ints, clean: Mask) -> Floats:
+    def _distortions(self, rows: Floats, states: Ints, clean: Mask) -> Floats:
         def of_state(state: int) -> Floats:
             own = rows[(states == state) & clean]
             if len(own) < 2:
                 return np.full(len(rows), 1e6, np.float32)
             return SelfOrganisingMap(own, self.map_shape).distortions(rows)
 
-        return np.stack(parallel_map(of_state, range(states.max() + 1)), axis=1)
+        return np.stack(parallel_map(of_state, range(states.max() + 1), share=0.5), axis=1)
 
     def _transition_costs(self, states: Ints, distortions: Floats) -> Floats:
         counts = np.ones((distortions.shape[1],) * 2)
         np.add.at(counts, (states[:-1], states[1:]), 1)
-        surprise: Floats = -np.log(counts / counts.sum(axis=1, keepdims=True))
+        surprise = -np.log(counts / counts.sum(axis=1, keepdims=True))
         return self.regularisation * float(distortions.min(axis=1).mean()) * surprise
 
 

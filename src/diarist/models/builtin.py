@@ -7,12 +7,22 @@ from functools import cache
 import numpy as np
 
 from diarist.core.units import Floats
-from diarist.models.hub import WEIGHTS
+from diarist.models.hub import WEIGHTS, ModelFile
 from diarist.models.runtime import Network
 
 VOICE_DIMENSIONS = 128
 VOICE_CONTEXT_FRAMES = 40
 SOUND_CONTEXT_FRAMES = 100
+
+
+@cache
+def _hashes() -> dict[str, str]:
+    return {path.name: ModelFile.read(path).sha256 for path in sorted(WEIGHTS.glob("[!.]*"))}
+
+
+def builtin_weights() -> dict[str, str]:
+    """The hash of every file of built-in weights, by its name."""
+    return dict(_hashes())
 
 
 @cache
@@ -27,12 +37,12 @@ def voice_vectors(log_mel: Floats) -> Floats:
 
 
 def sound_logits(log_mel: Floats) -> Floats:
-    """[frame, (music with nobody talking, speech, overlapping speech)]"""
+    """[frame, (music without speech, speech, overlapping speech)]"""
     return np.repeat(_network("sounds")(log_mel[None])[0], 2, axis=0)[: len(log_mel) // 2]
 
 
-def activity_logits(clues: Floats) -> Floats:
-    """[frame, speaker]: who talks, from clues [frame, speaker, clue] about each of them."""
-    in_pairs = np.concatenate([clues, clues[len(clues) - len(clues) % 2 :]])
-    logits: Floats = _network("activity")(in_pairs.swapaxes(0, 1))
-    return logits[:, : len(clues)].T
+def activity_logits(features: Floats) -> Floats:
+    """[frame, speaker]: who is active, from features [frame, speaker, feature]."""
+    in_pairs = np.concatenate([features, features[len(features) - len(features) % 2 :]])
+    logits = _network("activity")(in_pairs.swapaxes(0, 1))
+    return logits[:, : len(features)].T

@@ -1,4 +1,4 @@
-"""CAM++ rebuilt on bytes from its own weights, for pieces of up to 200 frames.
+"""CAM++ rebuilt on bytes from its own weights, for segments of up to 200 frames.
 
 Up to that length the network's segment pooling equals its global pooling.
 """
@@ -20,7 +20,7 @@ _CENTRED = 128
 
 
 def rebuild(model: bytes, probe: Floats) -> bytes:
-    """`probe` is mean-free filter banks of speech, as [piece, frame, band]."""
+    """`probe` is mean-free filter banks of speech, as [segment, frame, band]."""
     return _Builder(model).build(probe)
 
 
@@ -49,7 +49,7 @@ class _Builder(IntegerGraph):
             for _ in range(layers):
                 x = self._dense_layer(x, dilation)
             x = self._normalise_and_mix(x, relu=index == len(_DENSE_BLOCKS) - 1)
-        return self.serialise("x", ["pieces", "frames", probe.shape[-1]], self._pool(x))
+        return self.serialise("x", ["segments", "frames", probe.shape[-1]], self._pool(x))
 
     def _next_convolution(self) -> tuple[Floats, Floats]:
         weights, *rest = next(self._convolutions)

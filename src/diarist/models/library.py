@@ -1,4 +1,4 @@
-"""The downloaded models of one diarizer, each loaded when it is first needed."""
+"""The models of one diarizer, each loaded from its spec when it is first needed."""
 
 from __future__ import annotations
 
@@ -9,81 +9,107 @@ from typing import NamedTuple
 
 from diarist.core.errors import ModelUnavailableError, OptionError
 from diarist.models import hub
+from diarist.models.builtin import builtin_weights
 from diarist.models.embedding import EmbeddingNetwork
 from diarist.models.segmentation import Segmentation
+from diarist.models.specs import (
+    BUILTIN,
+    CAMPPLUS,
+    EMBEDDING_MODELS,
+    SEGMENTATION_3,
+    EmbeddingSpec,
+    SegmentationSpec,
+)
 from diarist.runtime.files import PathLike
 
 logger = logging.getLogger(__name__)
 
-BUILTIN = "builtin"
-
 
 class Voice(NamedTuple):
+    """A speaker embedding model, loaded."""
+
     name: str
     identity: str
-    """Differs between any two models."""
+    """The hash of its weights."""
     network: EmbeddingNetwork | None
     """None for the built-in model, which always runs."""
+    spec: EmbeddingSpec
 
 
 class Library:
-    """`voice_model` is "campplus", "builtin", an ONNX file, or None for the best to be had."""
+    """`voice_model` is a spec, its name, an ONNX file, or None for the best to be had."""
 
-    def __init__(self, voice_model: PathLike | None = None) -> None:
-        self._choice = None if voice_model is None else str(voice_model)
+    def __init__(
+        self,
+        voice_model: EmbeddingSpec | PathLike | None = None,
+        segmentation: SegmentationSpec = SEGMENTATION_3,
+    ) -> None:
+        self._segmentation_spec, self._voice_spec = segmentation, CAMPPLUS
+        self._chosen = voice_model is not None
         self._file: Path | None = None
-        if self._choice and self._choice.lower() in (BUILTIN, hub.CAMPPLUS.name):
-            self._choice = self._choice.lower()
-        elif self._choice is not None:
-            self._file = Path(self._choice)
+        if isinstance(voice_model, EmbeddingSpec):
+            self._voice_spec = voice_model
+        elif str(voice_model).lower() in EMBEDDING_MODELS:
+            self._voice_spec = EMBEDDING_MODELS[str(voice_model).lower()]
+        elif voice_model is not None:
+            self._file = Path(voice_model)
             if not self._file.is_file():
                 raise OptionError(
-                    f"{self._choice}: the voice model must be campplus, builtin or an ONNX file"
+                    f"{voice_model}: the voice model must be {', '.join(EMBEDDING_MODELS)} or an"
+                    " ONNX file"
                 )
         self._lock = threading.Lock()
-        self._segmentation: tuple[Segmentation | None] | None = None
+        self._segmentation_sought = False
+        self._segmentation: Segmentation | None = None
         self._voice: Voice | None = None
 
     def load(self, *, segmentation: bool = True) -> tuple[str, ...]:
         """Name the models in use, after one line about any that built-in parts stand in for."""
-        missing: list[ModelUnavailableError] = []
-        stand_ins = []
+        missing: dict[str, ModelUnavailableError] = {}
+        spec = self._segmentation_spec
         with self._lock:
-            if segmentation and self._segmentation is None:
+            if segmentation and not self._segmentation_sought:
                 try:
-                    self._segmentation = (Segmentation(hub.obtain(hub.SEGMENTATION, insist=False)),)
+                    self._segmentation = Segmentation(hub.obtain(spec.source, insist=False), spec)
                 except ModelUnavailableError as error:
-                    self._segmentation = (None,)
-                    missing.append(error)
-                    stand_ins.append("speech detector")
+                    missing["speech detector"] = error
+                self._segmentation_sought = True
             if self._voice is None:
                 try:
-                    self._voice = self._load_voice()
+                    self._voice = self._load_voice(self._voice_spec)
                 except ModelUnavailableError as error:
-                    if self._choice:
+                    if self._chosen:
                         raise
-                    self._voice = Voice(BUILTIN, BUILTIN, None)
-                    missing.append(error)
-                    stand_ins.append("voice model")
+                    self._voice, missing["voice model"] = self._load_voice(BUILTIN), error
         if missing:
-            logger.warning("using the built-in %s: %s", " and ".join(stand_ins), missing[0])
-        found = [hub.SEGMENTATION.name] if segmentation and self._segmentation != (None,) else []
+            cause = next(iter(missing.values()))
+            logger.warning("using the built-in %s: %s", " and ".join(missing), cause)
+        found = [spec.name] if segmentation and self._segmentation else []
         return (*found, self._voice.name)
 
     def segmentation(self) -> Segmentation | None:
         self.load()
-        return self._segmentation[0] if self._segmentation else None
+        return self._segmentation
 
     def voice(self) -> Voice:
         self.load(segmentation=False)
         assert self._voice is not None
         return self._voice
 
-    def _load_voice(self) -> Voice:
-        if self._choice == BUILTIN:
-            return Voice(BUILTIN, BUILTIN, None)
+    def weights(self) -> dict[str, str]:
+        """The hash of each model loaded so far and of every built-in one, for a fingerprint."""
+        hashes = builtin_weights()
+        if self._segmentation:
+            hashes["segmentation"] = self._segmentation.identity
+        if self._voice:
+            hashes["embedding"] = self._voice.identity
+        return hashes
+
+    def _load_voice(self, spec: EmbeddingSpec) -> Voice:
+        if spec.source is None:
+            return Voice(spec.name, builtin_weights()["voice.onnx"], None, spec)
         if self._file:
             name, model = self._file.name, hub.ModelFile.read(self._file)
         else:
-            name, model = hub.CAMPPLUS.name, hub.obtain(hub.CAMPPLUS, insist=bool(self._choice))
-        return Voice(name, model.sha256, EmbeddingNetwork(model))
+            name, model = spec.name, hub.obtain(spec.source, insist=self._chosen)
+        return Voice(name, model.sha256, EmbeddingNetwork(model, spec), spec)

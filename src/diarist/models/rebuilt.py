@@ -6,13 +6,13 @@ import hashlib
 import logging
 import platform
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from diarist.audio import read_samples
-from diarist.core.errors import OutputError
+from diarist.core.errors import ModelError, OutputError
 from diarist.core.units import Floats
 from diarist.models.hub import WEIGHTS, ModelFile, cache_folder
 from diarist.models.runtime import RUNTIME_VERSION
@@ -23,6 +23,20 @@ logger = logging.getLogger(__name__)
 
 _PROBE = WEIGHTS / "probe.opus"
 """Synthetic speech in several conditions, for calibrating and checking a rebuilt graph."""
+
+
+class RebuildError(Exception):
+    """A rebuilt graph failed its check."""
+
+
+@contextmanager
+def running_rebuilt() -> Iterator[None]:
+    """A failure inside is the rebuilt graph's, and says nothing against the model."""
+    try:
+        yield
+    except ModelError as error:
+        detail = " ".join(str(error.__cause__ or "").split())
+        raise RebuildError(f"{error}. {detail}".strip()) from error
 
 
 @cache
@@ -45,10 +59,12 @@ def rebuilt_graphs(
     try:
         with serial_blas():  # or the calibration would depend on the number of cores
             graphs = build_and_check(probe)
-    except (LookupError, StopIteration, TypeError, ValueError):  # not the network we know
+    except (RebuildError, LookupError, StopIteration, TypeError, ValueError) as error:
         graphs = []
-    if not graphs:
-        logger.info("%s runs as published, which is slower", model.path)
+        cause = error if isinstance(error, RebuildError) else f"unfamiliar layers: {error!r}"
+        logger.warning(
+            "%s: could not be rebuilt for speed, and runs as it is: %s", model.path, cause
+        )
     with suppress(OutputError, OSError):  # without a cache the next run only starts slower
         for outdated in path.parent.glob(f"{model.sha256[:16]}-*.zip"):
             outdated.unlink()

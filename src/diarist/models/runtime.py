@@ -35,9 +35,7 @@ class Network:
 
     def __call__(self, x: Floats) -> Floats:
         try:
-            result: Floats = self._session.run(
-                None, {self._input: np.ascontiguousarray(x, np.float32)}
-            )[0]
+            result = self._session.run(None, {self._input: np.ascontiguousarray(x, np.float32)})[0]
         except Exception as error:
             raise ModelError(f"{self._label}: failed on an input of shape {x.shape}") from error
         if not np.isfinite(result).all():

@@ -1,22 +1,21 @@
-"""segmentation-3.0: which of up to three local speakers talk in each frame of a 10 s window."""
+"""A segmentation network: which of three local speakers are active in each frame of 10 s."""
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
 from diarist.core.errors import ModelError
-from diarist.core.units import Floats
+from diarist.core.units import FRAME_SAMPLES, Floats
 from diarist.models.hub import ModelFile
-from diarist.models.rebuilt import rebuilt_graphs
+from diarist.models.rebuilt import RebuildError, rebuilt_graphs, running_rebuilt
 from diarist.models.runtime import Network
+from diarist.models.specs import SEGMENTATION_3, SegmentationSpec
 
 WINDOW_SAMPLES = 160_000
-STEP_SAMPLES = 270
-FIELD_SAMPLES = 991
-WINDOW_STEPS = 589
+WINDOW_FRAMES = WINDOW_SAMPLES // FRAME_SAMPLES
 POWERSET = np.array(
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
 )
@@ -30,15 +29,24 @@ _MIN_AGREEMENT = 0.95
 
 
 class Segmentation:
-    def __init__(self, model: ModelFile) -> None:
-        label = str(model.path)
-        graphs = rebuilt_graphs(model, partial(_build_and_check, model))
-        networks = [Network(graph, label) for graph in graphs or [model.content]]
+    def __init__(self, model: ModelFile, spec: SegmentationSpec = SEGMENTATION_3) -> None:
+        self.identity, self._input_rms = model.sha256, spec.input_rms
+        graphs = rebuilt_graphs(model, partial(_rebuild, model, spec)) if spec.rebuild else []
+        networks = [Network(graph, str(model.path)) for graph in graphs or [model.content]]
         self._run = partial(_run_rebuilt, networks[0], networks[1]) if graphs else networks[0]
+        centres = (np.arange(WINDOW_FRAMES) + 0.5) * FRAME_SAMPLES - spec.field_samples / 2
+        self._step_at_frame = (
+            (centres / spec.step_samples).clip(0, spec.steps - 1).round().astype(int)
+        )
 
     def __call__(self, windows: Floats) -> Floats:
         """Class probabilities [window, step, class] for samples [window, `WINDOW_SAMPLES`]."""
         return np.exp(self._run(windows[:, None]))
+
+    def by_frame(self, windows: Floats) -> Floats:
+        """The same on our 20 ms frames, for samples at any level."""
+        gain = self._input_rms / max(float(windows.std()), 1e-9)
+        return self(windows * gain)[:, self._step_at_frame]
 
 
 def _run_rebuilt(filters: Network, rest: Network, windows: Floats) -> Floats:
@@ -51,21 +59,17 @@ def _run_rebuilt(filters: Network, rest: Network, windows: Floats) -> Floats:
     return rest(filtered)
 
 
-def _build_and_check(model: ModelFile, samples: Floats) -> list[bytes]:
-    from diarist.models import segmentation_graph
-
-    label = str(model.path)
+def _rebuild(model: ModelFile, spec: SegmentationSpec, samples: Floats) -> list[bytes]:
     probe = np.stack([samples[None, s : s + WINDOW_SAMPLES] for s in (0, 90_000, 180_000)])
-    expected = Network(model.content, label)(probe)
-    if expected.shape != (len(probe), WINDOW_STEPS, len(POWERSET)):
-        raise ModelError(f"{label}: not segmentation-3.0")
-    graphs = [
-        segmentation_graph.rebuild_filters(model.content),
-        segmentation_graph.rebuild_windows(model.content),
-    ]
-    with suppress(ModelError):
-        filters, rest = (Network(graph, label) for graph in graphs)
+    expected = Network(model.content, str(model.path))(probe)
+    if expected.shape != (len(probe), spec.steps, len(POWERSET)):
+        raise ModelError(f"{model.path}: not {spec.name}")
+    builder = import_module(str(spec.rebuild))
+    graphs = [builder.rebuild_filters(model.content), builder.rebuild_windows(model.content)]
+    with running_rebuilt():
+        filters, rest = (Network(graph, "the rebuilt graph") for graph in graphs)
         found = _run_rebuilt(filters, rest, probe)
-        if np.mean(found.argmax(axis=2) == expected.argmax(axis=2)) >= _MIN_AGREEMENT:
-            return graphs
-    return []
+    agreement = np.mean(found.argmax(axis=2) == expected.argmax(axis=2))
+    if agreement < _MIN_AGREEMENT:
+        raise RebuildError(f"it agrees with the original on only {agreement:.0%} of the frames")
+    return graphs

@@ -1,4 +1,4 @@
-"""What the voice in each frame is like: the built-in model's vector beside the spectrum's shape."""
+"""Frame-level speaker features: the built-in model's embedding beside the spectrum's shape."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class VoiceFrames:
                 block.start, frame_features(vectors, spectrogram.read(block.start, block.stop))
             )
 
-        spectrogram.map_blocks(analyse)
+        spectrogram.map_blocks(analyse, share=1)
 
     def read(self, first: int, stop: int) -> Floats:
         """[frame, feature]"""

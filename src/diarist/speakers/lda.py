@@ -17,16 +17,16 @@ _PRIOR_SAMPLES = 60
 class Lda:
     """The spread within a speaker is taken over 0.3 s means, which is the scale of a decision."""
 
-    def __init__(self, pieces: Sequence[SpeechSegment], speakers: Ints) -> None:
-        lengths = np.array([len(piece.frames) for piece in pieces], np.float32)
+    def __init__(self, segments: Sequence[SpeechSegment], speakers: Ints) -> None:
+        lengths = np.array([len(segment.frames) for segment in segments], np.float32)
         self.frames_each: Floats = group_sums(lengths, speakers)
-        sums = np.stack([piece.mean for piece in pieces]) * lengths[:, None]
+        sums = np.stack([segment.mean for segment in segments]) * lengths[:, None]
         means = group_sums(sums, speakers) / self.frames_each[:, None]
         self.means: Floats = means
 
-        sample = list(zip(pieces, speakers, strict=True))[:: len(pieces) // 4000 + 1]
+        sample = list(zip(segments, speakers, strict=True))[:: len(segments) // 4000 + 1]
         residuals = np.concatenate(
-            [piece.local_means - means[speaker] for piece, speaker in sample], dtype=np.float32
+            [segment.local_means - means[speaker] for segment, speaker in sample], dtype=np.float32
         )
         scatter = (residuals.T @ residuals).astype(float) / len(residuals)
         shrinkage = _SHRINKAGE + (1 - _SHRINKAGE) * _PRIOR_SAMPLES / (

@@ -1,4 +1,4 @@
-"""Short pieces of speech that hold one voice each, and their embeddings."""
+"""Short single-speaker segments, and their embeddings."""
 
 from __future__ import annotations
 
@@ -11,19 +11,17 @@ import numpy as np
 from diarist.core.arrays import unit
 from diarist.core.units import FRAME_RATE_HZ, Floats, Ints, Mask
 from diarist.features.spectrogram import BLOCK_FRAMES, ROWS_PER_FRAME, Spectrogram
-from diarist.features.spectrum import KALDI_FLOOR
 from diarist.models.builtin import VOICE_DIMENSIONS
-from diarist.models.embedding import PIECE_FRAMES, EmbeddingNetwork
+from diarist.models.embedding import MAX_SEGMENT_ROWS, EmbeddingNetwork
 from diarist.runtime.workers import parallel_map
 from diarist.speakers.frames import VoiceFrames
 
-MAX_FRAMES = PIECE_FRAMES // ROWS_PER_FRAME
+MAX_FRAMES = MAX_SEGMENT_ROWS // ROWS_PER_FRAME
 MIN_FRAMES = 15
 _MIN_PART_FRAMES = 35
 _MAX_PAUSE_FRAMES = 60
 _LENGTH_STEP_FRAMES = 4
-_BATCH_PIECES = 4
-_SPEECH_PEAK = 1.5  # the log mel peak of speech at a usual level, which CAM++ was trained on
+_BATCH_SEGMENTS = 4
 
 
 @dataclass(frozen=True)
@@ -34,26 +32,26 @@ class SpeechSegment:
     """Of the frames' features."""
     local_means: Floats
     """The same over several stretches of `MIN_FRAMES`."""
-    aloneness: float
-    """The mean chance that exactly one person talks."""
+    purity: float
+    """The mean probability of exactly one speaker."""
 
 
-def seconds_of(pieces: Sequence[SpeechSegment]) -> Floats:
-    return np.array([len(piece.frames) for piece in pieces]) / FRAME_RATE_HZ
+def seconds_of(segments: Sequence[SpeechSegment]) -> Floats:
+    return np.array([len(segment.frames) for segment in segments]) / FRAME_RATE_HZ
 
 
-def builtin_embeddings(pieces: Sequence[SpeechSegment]) -> Floats:
-    return unit(np.stack([piece.mean[:VOICE_DIMENSIONS] for piece in pieces]))
+def builtin_embeddings(segments: Sequence[SpeechSegment]) -> Floats:
+    return unit(np.stack([segment.mean[:VOICE_DIMENSIONS] for segment in segments]))
 
 
 def single_speaker_segments(
-    alone: Floats, changes: Mask, voice: VoiceFrames
+    single_speaker: Floats, changes: Mask, voice_frames: VoiceFrames
 ) -> list[SpeechSegment]:
-    """Cut single speech at each change and long pause, then into lengths that a network takes.
+    """Cut single-speaker speech at each change and long pause, then to a network's length.
 
-    `alone` is each frame's chance that exactly one person talks.
+    `single_speaker` is each frame's probability of exactly one speaker.
     """
-    frames = np.flatnonzero(alone > 0.5)
+    frames = np.flatnonzero(single_speaker > 0.5)
     cuts = (np.diff(frames) > _MAX_PAUSE_FRAMES) | (np.diff(np.cumsum(changes)[frames]) > 0)
     stretches = [
         part
@@ -66,16 +64,20 @@ def single_speaker_segments(
     ]
     found = parallel_map(
         lambda group: [
-            piece for stretch in group for piece in _cut(stretch, alone[stretch], voice)
+            segment
+            for stretch in group
+            for segment in _cut(stretch, single_speaker[stretch], voice_frames)
         ],
         nearby,
     )
-    return [piece for group in found for piece in group]
+    return [segment for group in found for segment in group]
 
 
-def _cut(stretch: Ints, alone: Floats, voice: VoiceFrames) -> Iterator[SpeechSegment]:
+def _cut(
+    stretch: Ints, single_speaker: Floats, voice_frames: VoiceFrames
+) -> Iterator[SpeechSegment]:
     """Halve a stretch where its two sides differ most, until every part is short enough."""
-    features = voice.read(stretch[0], stretch[-1] + 1)[stretch - stretch[0]]
+    features = voice_frames.read(stretch[0], stretch[-1] + 1)[stretch - stretch[0]]
     sums = np.zeros((len(stretch) + 1, features.shape[1]), np.float32)
     np.cumsum(features, axis=0, out=sums[1:])
     vectors, paused = sums[:, :VOICE_DIMENSIONS], np.diff(stretch, prepend=stretch[0]) > 1
@@ -90,7 +92,7 @@ def _cut(stretch: Ints, alone: Floats, voice: VoiceFrames) -> Iterator[SpeechSeg
                 stretch[first:stop],
                 (own[-1] - own[0]) / (stop - first),
                 local.astype(np.float16),
-                float(alone[first:stop].mean()),
+                float(single_speaker[first:stop].mean()),
             )
             continue
         cuts = places[(places >= first + _MIN_PART_FRAMES) & (places <= stop - _MIN_PART_FRAMES)]
@@ -105,25 +107,22 @@ def _cut(stretch: Ints, alone: Floats, voice: VoiceFrames) -> Iterator[SpeechSeg
 
 
 def network_embeddings(
-    pieces: Sequence[SpeechSegment], spectrogram: Spectrogram, network: EmbeddingNetwork
+    segments: Sequence[SpeechSegment], spectrogram: Spectrogram, network: EmbeddingNetwork
 ) -> Floats:
-    """Pieces are trimmed by a few frames, so that those of nearly one length run as a batch."""
+    """Segments are trimmed by a few frames, so that those of nearly one length run as a batch."""
     lengths = np.array(
-        [len(piece.frames) // _LENGTH_STEP_FRAMES * _LENGTH_STEP_FRAMES for piece in pieces]
+        [len(segment.frames) // _LENGTH_STEP_FRAMES * _LENGTH_STEP_FRAMES for segment in segments]
     )
     batches = [
         batch
         for same in (np.flatnonzero(lengths == length) for length in np.unique(lengths))
-        for batch in np.array_split(same, -(-len(same) // _BATCH_PIECES))
+        for batch in np.array_split(same, -(-len(same) // _BATCH_SEGMENTS))
     ]
 
     def embed(batch: Ints) -> Floats:
-        rows = np.stack([spectrogram.select(pieces[i].frames[: lengths[i]]) for i in batch])
-        peaks = np.sort(rows.max(axis=2))[:, rows.shape[1] * 4 // 5]
         return network(
-            np.maximum(
-                rows + (_SPEECH_PEAK - peaks)[:, None, None], np.float32(np.log(KALDI_FLOOR))
-            )
+            np.stack([spectrogram.select(segments[i].frames[: lengths[i]]) for i in batch])
         )
 
-    return np.concatenate(parallel_map(embed, batches))[np.argsort(np.concatenate(batches))]
+    embeddings = np.concatenate(parallel_map(embed, batches, share=1))
+    return embeddings[np.argsort(np.concatenate(batches))]

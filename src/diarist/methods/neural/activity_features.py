@@ -1,4 +1,4 @@
-"""What the activity network is told. It hears no audio, so that it carries over to real talk.
+"""The activity network's input. It holds no audio, so that it carries over to real speech.
 
 `training.activity` learns from these same numbers: retrain it after any change here.
 """
@@ -17,36 +17,36 @@ from diarist.speakers.lda import Lda
 _QUARTERS = 4
 
 
-def activity_features(excerpt: Excerpt, discriminant: Lda, first: FirstPass) -> Floats:
-    """[frame, candidate, clue], each of about unit size."""
-    near, talk_frames = first.candidates, discriminant.frames_each[first.candidates, None]
-    clues = [
+def activity_features(excerpt: Excerpt, lda: Lda, first: FirstPass) -> Floats:
+    """[frame, candidate, feature], each of about unit size."""
+    near, speech_frames = first.candidates, lda.frames_each[first.candidates, None]
+    columns = [
         first.main[:, None] == np.arange(len(near)),
         excerpt.clustered[:, None] == near,
         first.activity,
         _log_odds(first.activity),
-        np.log(talk_frames.T / 500).clip(-3, 1) / 2,
-        *_discriminant_clues(discriminant, first),
-        *_voice_clues(excerpt.features, discriminant.means[near], first),
-        *_talk_clues(excerpt.talk),
+        np.log(speech_frames.T / 500).clip(-3, 1) / 2,
+        *_lda_features(lda, first),
+        *_embedding_features(excerpt.features, lda.means[near], first),
+        *_vad_features(excerpt.vad),
     ]
-    return np.stack(np.broadcast_arrays(*clues), axis=2, dtype=np.float32)
+    return np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
 
 
-def _log_odds(chances: Floats) -> Floats:
-    return np.log((chances + 0.003) / (1.003 - chances)) / 3
+def _log_odds(probabilities: Floats) -> Floats:
+    return np.log((probabilities + 0.003) / (1.003 - probabilities)) / 3
 
 
-def _discriminant_clues(discriminant: Lda, first: FirstPass) -> list[Floats]:
-    """A frame in which two people talk lies part of the way from one to the other."""
+def _lda_features(lda: Lda, first: FirstPass) -> list[Floats]:
+    """A frame in which two people speak lies part of the way from one to the other."""
     near = first.candidates
-    apart = discriminant.distortions(discriminant.means[near])[:, near][first.main]
+    apart = lda.distortions(lda.means[near])[:, near][first.main]
     of_main = np.take_along_axis(first.distortions, first.main[:, None], axis=1)
     between = (first.distortions - of_main) / np.maximum(apart, 1)
     return [np.log1p(first.distortions) / 2, np.log1p(apart) / 4, between.clip(-2, 2)]
 
 
-def _voice_clues(features: Floats, means: Floats, first: FirstPass) -> list[Floats]:
+def _embedding_features(features: Floats, means: Floats, first: FirstPass) -> list[Floats]:
     """How like each candidate a frame is, and how loud beside their usual speech."""
     (vectors, bands), (voices, usual_bands) = (
         np.hsplit(rows, [VOICE_DIMENSIONS]) for rows in (features, means)
@@ -63,11 +63,11 @@ def _voice_clues(features: Floats, means: Floats, first: FirstPass) -> list[Floa
     ]
 
 
-def _talk_clues(talk: VoiceActivity) -> list[Floats]:
-    """The sound model's view of speech stands in only where there is no segmentation.
+def _vad_features(vad: VoiceActivity) -> list[Floats]:
+    """The sound model's speech probability stands in only where there is no segmentation.
 
     It learnt from the same voices and noises as the activity network, which would overtrust it.
     """
-    nobody, _, two = np.hsplit(talk.segmented, 3)
-    odds = map(_log_odds, (nobody, two, talk.builtin[:, 2:]))
-    return [np.sign(talk.heard), talk.heard, nobody, two, *odds]
+    nobody, _, two = np.hsplit(vad.segmented, 3)
+    odds = map(_log_odds, (nobody, two, vad.builtin[:, 2:]))
+    return [np.sign(vad.coverage), vad.coverage, nobody, two, *odds]

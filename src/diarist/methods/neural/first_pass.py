@@ -1,4 +1,4 @@
-"""One speaker for each frame: the call-centre paper's decoder, with a better distortion."""
+"""Resegmentation's first pass: one speaker a frame, by Viterbi over LDA distortions."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from diarist.speakers.lda import Lda
 _DISTORTION_SCALE, _MAX_DISTORTION = 0.1, 6
 _LIKELY_SPEAKERS = 5
 _SEGMENTATION_WEIGHT = 0.3
-_TALK_TIME_WEIGHT = 0.08
+_PRIOR_WEIGHT = 0.08
 _SWITCH_COST = 12.0
 _SWITCH_AT_PAUSE = 0.2
 
@@ -26,30 +26,30 @@ _SWITCH_AT_PAUSE = 0.2
 class Excerpt:
     """About a minute of a recording."""
 
-    talk: VoiceActivity
+    vad: VoiceActivity
     features: Floats
     """Rows of `VoiceFrames`."""
     clustered: Ints
-    """The speaker of the piece that each frame is in, or `NOBODY`."""
+    """The speaker of the segment that each frame is in, or `NOBODY`."""
 
 
 @dataclass(frozen=True)
 class FirstPass:
     candidates: Ints
-    """The speakers who may talk in this excerpt. The other fields count among these."""
+    """The speakers who may be active in this excerpt. The other fields count among these."""
     main: Ints
-    """For every frame; a pause goes to whoever talks nearest to it."""
+    """For every frame; a pause goes to whoever speaks nearest to it."""
     distortions: Floats
     activity: Floats
     """By the segmentation, as [frame, candidate]."""
 
 
-def first_pass(excerpt: Excerpt, discriminant: Lda) -> FirstPass | None:
-    """None if nobody talks."""
-    talkers, clustered = excerpt.talk.talkers, excerpt.clustered
-    if not len(speech := np.flatnonzero(talkers[:, 0] < 0.5)):
+def first_pass(excerpt: Excerpt, lda: Lda) -> FirstPass | None:
+    """None without speech."""
+    counts, clustered = excerpt.vad.counts, excerpt.clustered
+    if not len(speech := np.flatnonzero(counts[:, 0] < 0.5)):
         return None
-    distortions = discriminant.distortions(excerpt.features)
+    distortions = lda.distortions(excerpt.features)
     capped = np.minimum(_DISTORTION_SCALE * distortions, _MAX_DISTORTION)
     smooth = moving_mean(capped, 15)
     # Of many speakers, only those who are often the likeliest nearby need to be weighed.
@@ -57,17 +57,17 @@ def first_pass(excerpt: Excerpt, discriminant: Lda) -> FirstPass | None:
     likely = likeliest[np.argsort(-frames, kind="stable")[:_LIKELY_SPEAKERS]]
     near = np.union1d(likely, clustered[clustered != NOBODY])
     likeness = 0.3 * softmax(-smooth[:, near]) + 0.7 * (clustered[:, None] == near)
-    activity = _segmentation_opinion(excerpt.talk.local, likeness)
-    costs = capped[:, near] * (0.2 + 0.8 * talkers[:, 1:2])
+    activity = _local_activity(excerpt.vad.local, likeness)
+    costs = capped[:, near] * (0.2 + 0.8 * counts[:, 1:2])
     costs -= _SEGMENTATION_WEIGHT * np.log(activity + 0.05)
-    costs -= _TALK_TIME_WEIGHT * np.log(discriminant.frames_each[near])
+    costs -= _PRIOR_WEIGHT * np.log(lda.frames_each[near])
 
     ease = np.where(np.diff(speech, prepend=0) > 3, _SWITCH_AT_PAUSE, 1)
     main = viterbi(costs[speech], _SWITCH_COST, switch_weights=ease)
     return FirstPass(near, nearest_known(main, speech, len(costs)), distortions[:, near], activity)
 
 
-def _segmentation_opinion(local: LocalSpeakers, likeness: Floats) -> Floats:
+def _local_activity(local: LocalSpeakers, likeness: Floats) -> Floats:
     """[frame, speaker]: each local speaker's activity, shared among those it sounds like."""
     total, weights = np.zeros_like(likeness), np.full((len(likeness), 1), 1e-9)
     for window in local:
