@@ -51,16 +51,37 @@ def use_result(path):
 
 def use_transcript(path):
     attributed = diarist.attribute(path, TALK)
-    for write in transcripts.WRITERS.values():
-        write(attributed)
+    for format in transcripts.SUFFIXES.keys() - {"docx"}:  # which is slow
+        transcripts.dumps(attributed, format)
 
 
 def targets():
     words = diarist.attribute(EXAMPLE.with_suffix(".srt"), TALK)
     for format, suffix in formats.WRITABLE.items():
         yield suffix, formats.dumps([TALK], format).encode(), use_result
-    for format in ("json", "srt", "vtt"):
-        yield f".{format}", transcripts.WRITERS[format](words).encode(), use_transcript
+    for format in ("json", "srt", "vtt", "csv", "stm", "textgrid", "elan"):
+        yield transcripts.SUFFIXES[format], transcripts.dumps(words, format), use_transcript
+    yield ".json", (Path(__file__).parent / "samples/result-v1-words.json").read_bytes(), use_result
+    for first, second in [
+        (b"a<00:01.000><c> b</c>", b"a b\nc"),
+        (b"[A]: <u>a</u> b", b"[A]: a <u>b</u>"),
+    ]:
+        cues = b"00:00.500 --> 00:02.000\n%s\n\n00:02.000 --> 00:30.000\n%s\n" % (first, second)
+        yield ".vtt", b"WEBVTT\n\n" + cues, use_transcript
+    apart = b'"text": "A, b.", "words": [{"word": "b", "start": 29, "end": 30}]'
+    yield ".json", b"{%s}" % apart, use_transcript
+    yield (
+        ".json",
+        b'{%s, "segments": [{"start": 0, "end": 30, "text": "A, b."}]}' % apart,
+        use_transcript,
+    )
+    yield (
+        ".json",
+        b'{"identification": [{"start": 0, "end": 3, "speaker": "A", "match": "A"}]}',
+        use_result,
+    )
+    chronological = b'"Praat chronological TextGrid text file" 0 3 1 "IntervalTier" "\xe9" 0 3\n'
+    yield ".TextGrid", chronological + b'1 0 1 "a"\n', use_result
     listed = b'[{"word": "a", "start": 1, "end": 2}, {"word": "b"}]'
     timed = b'{"segments": [{"start": 0, "end": 30, "text": "a b", "words": %s}]}' % listed
     offsets = b'"offsets": {"from": 0, "to": 30000}, "text": " a"'
@@ -71,8 +92,12 @@ def targets():
         use_transcript,
     )
     yield ".tsv", b"start\tend\ttext\n0\t30000\ta b\n", use_transcript
-    yield ".ctm", b"a 1 0.5 1 one 0.9\na 1 30 1 two\n", use_transcript
-    yield ".stm", b"a 1 Ana 0.5 2 <o> one\n", use_result
+    yield (
+        ".ctm",
+        b"a 1 * * <ALT_BEGIN>\na 1 0.5 1 one 0.9\na 1 * * <ALT>\na 1 * * <ALT_END>\na 2 30 1 two\n",
+        use_transcript,
+    )
+    yield ".stm", b"a 1 Ana 0.5 2 <o> { one / @ }\n", use_result
     yield ".uem", b"recording 1 0.5 2\n", lambda path: diarist.score(TALK, TALK, uem=path)
     yield ".csv", b"time,strength\n1.5,3\n", changes.load
     for format in ("WAV", "RF64", "OGG", "NIST", "CAF"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -14,16 +13,16 @@ from diarist.core.errors import FormatError
 from diarist.core.spans import Span, join_spans
 from diarist.core.times import clock
 from diarist.core.units import Floats
-from diarist.core.words import Segment, Word
+from diarist.core.words import Segment, Word, ends_sentence
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
 
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।።][\"'”’»)\]」』]*\s*$")  # noqa: RUF001
 # Costs are in seconds of speech given to somebody who was not talking.
 _CHANGE_COST = 0.3
 _TIMED_WEIGHT, _GUESSED_WEIGHT = 1.0, 0.35
 _AT_SENTENCE_END = 0.1
 _STRAY_SECONDS = 2
+_LETTERS_A_SECOND = 15  # ordinary talk
 
 
 class _Speech:
@@ -59,7 +58,7 @@ def _word_times(transcript: Transcript, speech: _Speech) -> tuple[Floats, Floats
     for segment in transcript:
         anchors.append((position, segment.start))
         for word in segment.words:
-            span = position + 1e-3, position + len(word.text) + 1
+            span = position + 1e-3, position + _length(word)
             letters.append(span)
             if word.start is not None and word.end is not None:
                 anchors += (span[0], word.start), (span[1], max(word.start, word.end))
@@ -70,6 +69,14 @@ def _word_times(transcript: Transcript, speech: _Speech) -> tuple[Floats, Floats
     spans = np.interp(np.interp(letters, places, np.interp(times, real, talk)), talk, real)
     guessed = [word.start is None or word.end is None for word in transcript.words]
     return spans, np.where(guessed, _GUESSED_WEIGHT, _TIMED_WEIGHT)
+
+
+def _length(word: Word) -> float:
+    """In letters. A word that has lost its place in time may still know how long it took."""
+    seconds = word.fields.get("duration") if word.fields else None
+    if isinstance(seconds, float) and 0 <= seconds < 30:
+        return max(0.1, seconds * _LETTERS_A_SECOND)
+    return len(word.text) + 1
 
 
 def _check_same_recording(
@@ -102,15 +109,15 @@ def assign_speakers(transcript: Transcript, result: Diarization) -> Transcript:
         return weights * (spoken + 0.15 * np.minimum(speech.distance(times.mean(axis=1)), 1))
 
     spans = result.spans()
-    ends_sentence = [
-        index == len(segment.words) or bool(_SENTENCE_END.search(word.text[-8:]))
+    last_words = [
+        index == len(segment.words) or ends_sentence(word.text)
         for segment in transcript
         for index, word in enumerate(segment.words, 1)
     ]
     path = viterbi(
         np.stack([cost(_Speech(own)) for own in spans.values()], axis=1),
         _CHANGE_COST,
-        switch_weights=np.where(np.roll(ends_sentence, 1), _AT_SENTENCE_END, 1),
+        switch_weights=np.where(np.roll(last_words, 1), _AT_SENTENCE_END, 1),
     )
     names = list(spans)
     placed = iter(zip(words, path.tolist(), times.round(3).tolist(), strict=True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Self
 
 from diarist.core.records import Turn
@@ -37,6 +38,11 @@ class TimedText:
         return f"<{type(self).__name__} {self.name!r}: {len(self.words)} words>"
 
     @property
+    def recording(self) -> str:
+        """The recording's name."""
+        return PurePath(self.name).stem if self.diarization is None else self.diarization.name
+
+    @property
     def words(self) -> list[Word]:
         return [word for segment in self for word in segment.words]
 
@@ -44,5 +50,10 @@ class TimedText:
         """`diarization`, or failing that a turn for each segment that has a speaker."""
         if self.diarization is not None:
             return self.diarization
-        turns = (Turn(s.start, s.end, s.speaker) for s in self if s.speaker)
-        return Timeline(turns, name=self.name, segments=self.segments, language=self.language)
+        turns = (
+            Turn(s.start, s.end, s.speaker)
+            for whole in self
+            for s in whole.by_speaker()
+            if s.speaker
+        )
+        return Timeline(turns, name=self.recording, segments=self.segments, language=self.language)

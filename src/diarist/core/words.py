@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 from diarist.core.spans import Span
@@ -17,6 +17,9 @@ _WORD = re.compile(rf"\s*(?:[{_UNSPACED}][^\w\s]*|[^\s{_UNSPACED}]+)")
 _JOINS_WITHOUT_SPACE = re.compile(
     rf"[{_UNSPACED}\u3000-\u303f\uff00-\uff65\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
 )
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।።][\"'”’»)\]」』]*\s*$")  # noqa: RUF001
+_SEGMENT_PAUSE_SECONDS = 0.7  # longer than a breath
+_MAX_SEGMENT_WORDS = 16  # about one subtitle
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +88,63 @@ class Segment:
         words = tuple(word for word, span in timed if start <= sum(span) / 2 < end)
         first, last = (min(max(time, start), end) for time in (self.start, self.end))
         return replace(self, start=first, end=last, words=words) if words else None
+
+    def by_speaker(self) -> Iterator[Segment]:
+        """Cut where its words' speaker changes, as it can in WhisperX's segments."""
+        if {word.speaker for word in self.words} <= {self.speaker, None}:
+            yield self
+            return
+        timed = zip(self.words, self.word_spans(), strict=True)
+        for speaker, group in groupby(timed, lambda item: item[0].speaker or self.speaker):
+            words, spans = zip(*group, strict=True)
+            yield replace(
+                self, start=spans[0][0], end=max(map(max, spans)), words=words, speaker=speaker
+            )
+
+
+def spoken(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Segments that hold some text, each of one speaker."""
+    return (part for segment in segments for part in segment.by_speaker() if part.text.strip())
+
+
+def into_segments(words: Iterable[Word]) -> tuple[Segment, ...]:
+    """Timed words, cut at pauses, sentence ends and changes of speaker."""
+    segments: list[Segment] = []
+    for word in words:
+        start = max(0, word.start or 0)
+        end = max(start, word.end or 0)
+        last = segments[-1] if segments else None
+        if (
+            last
+            and (
+                space_between(last.words[-1].text, word.text)  # the rest of a word, as in "3.5"
+                or (
+                    last.start <= start < last.end + _SEGMENT_PAUSE_SECONDS
+                    and last.speaker == word.speaker
+                    and not ends_sentence(last.words[-1].text)
+                    and len(last.words) < _MAX_SEGMENT_WORDS
+                )
+            )
+            and len(last.words) < 2 * _MAX_SEGMENT_WORDS
+        ):
+            segments[-1] = Segment(
+                last.start, max(end, last.end), (*last.words, word), last.speaker
+            )
+        else:
+            segments.append(Segment(start, end, (word,), word.speaker))
+    return tuple(segments)
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text[-8:]))
+
+
+def join_texts(texts: Iterable[str]) -> str:
+    """
+    >>> join_texts(["Well,", "", "你", "好。"])
+    'Well, 你好。'
+    """
+    return "".join(space_between(a, b) + b for a, b in pairwise(["", *filter(None, texts)]))
 
 
 def split_words(text: str, speaker: str | None = None) -> tuple[Word, ...]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from diarist.core.errors import FormatError, OptionError
 from diarist.core.timeline import Timeline
 from diarist.formats import audacity, elan, json_result, pyannote_json, rttm, stm, table, textgrid
-from diarist.formats.fields import naming
+from diarist.formats.fields import naming, read_text_or
 from diarist.runtime.files import read_text, write_bytes
 
 
@@ -21,6 +21,8 @@ class Format:
     write: Callable[[Timeline], str] | None = None
     write_many: Callable[[Sequence[Timeline]], str] | None = None
     """For the formats that can hold several recordings."""
+    decode: Callable[[bytes], str | None] = lambda _: None
+    """For the formats that need not be Unicode."""
 
 
 FORMATS = {
@@ -28,7 +30,7 @@ FORMATS = {
     "json": Format(".json", pyannote_json.read_either, json_result.write),
     "csv": Format(".csv", table.read, write_many=table.write_csv),
     "tsv": Format(".tsv", table.read, write_many=table.write_tsv),
-    "textgrid": Format(".TextGrid", textgrid.read, textgrid.write),
+    "textgrid": Format(".TextGrid", textgrid.read, textgrid.write, decode=textgrid.decode),
     "elan": Format(".eaf", elan.read, elan.write),
     "audacity": Format(".txt", audacity.read, audacity.write),
     "pyannote": Format(".json", pyannote_json.read_either, pyannote_json.write),
@@ -72,10 +74,12 @@ def output_format(path: Path | None, requested: str | None) -> str:
 def read_file(path: Path) -> list[Timeline]:
     """Every recording in a file."""
     name = format_of(path)
-    text = read_text(path) if name or not path.exists() else ""
     if name is None:
+        if not path.exists():
+            read_text(path)  # which says why
         suffixes = ", ".join(dict.fromkeys(format.suffix for format in FORMATS.values()))
         raise FormatError(f"{path}: not a file of turns; those end in {suffixes}")
+    text = read_text_or(path, FORMATS[name].decode)
     with naming(path):
         return FORMATS[name].read(text, path.stem)
 

@@ -9,6 +9,8 @@ from diarist.core.timeline import Timeline
 from diarist.core.times import parse_time
 from diarist.formats.fields import data_lines, distinct, parse_each
 
+_UNNAMED = "unlabelled"
+
 
 def write(result: Timeline) -> str:
     names = distinct(result.speakers, lambda name: " ".join(name.split()))
@@ -25,8 +27,9 @@ def _read_line(line: str) -> Turn | None:
     fields = line.split(maxsplit=2)
     if line.startswith('"'):  # saved from a spreadsheet that quotes every cell
         fields = next(csv.reader([line[:9999]], delimiter="\t"))
-    if len(fields) < 3:
+    if len(fields) < 2:
         raise ValueError(
             "expected a start, an end and a speaker's name, as Audacity exports labels"
         )
-    return Turn(parse_time(fields[0]), parse_time(fields[1]), fields[2])
+    name = fields[2].strip() if fields[2:] else ""
+    return Turn(parse_time(fields[0]), parse_time(fields[1]), name or _UNNAMED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,14 +12,36 @@ from typing import TypeVar
 from diarist.core.errors import FormatError
 from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
+from diarist.core.words import Segment
+from diarist.runtime.files import read_text
 
 Row = TypeVar("Row")
 Parsed = TypeVar("Parsed")
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+def read_text_or(path: Path, decode: Callable[[bytes], str | None]) -> str:
+    """For a format with its own rule for bytes that are not UTF-8. None refuses them."""
+    try:
+        return read_text(path)
+    except FormatError as error:
+        cause = error.__cause__
+        if not isinstance(cause, UnicodeDecodeError) or cause.encoding != "utf-8":
+            raise
+        if (text := decode(cause.object)) is None:
+            raise
+        return text
 
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, this leaves Unicode's other separators inside a name."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def printable(text: str) -> str:
+    """On one line, and with nothing that XML forbids or that a terminal would obey."""
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def data_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -45,18 +68,27 @@ def parse_each(
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(path: Path | str) -> Iterator[None]:
     try:
         yield
     except (FormatError, ValueError) as error:
         raise FormatError(f"{path}: {error}") from error
 
 
-def by_recording(turns: Iterable[tuple[str, Turn]], default_name: str) -> list[Timeline]:
-    groups: dict[str, list[Turn]] = {}
-    for name, turn in turns:
-        groups.setdefault(unicodedata.normalize("NFC", name) or default_name, []).append(turn)
-    return [Timeline(found, name=name) for name, found in (groups or {default_name: []}).items()]
+def by_recording(items: Iterable[tuple[str, Turn | Segment]], default_name: str) -> list[Timeline]:
+    groups: dict[str, list[Turn | Segment]] = {}
+    for name, item in items:
+        groups.setdefault(unicodedata.normalize("NFC", name) or default_name, []).append(item)
+    return [
+        Timeline(
+            (turn for turn in found if isinstance(turn, Turn)),
+            name=name,
+            segments=sorted(
+                (s for s in found if isinstance(s, Segment) and s.words), key=lambda s: s.start
+            ),
+        )
+        for name, found in (groups or {default_name: []}).items()
+    ]
 
 
 def distinct(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,7 +30,9 @@ def _segment_record(segment: Segment) -> dict[str, Any]:
 
 
 def _word_record(word: Word) -> dict[str, Any]:
-    record = {"word": word.text.strip(), **(word.fields or {})}
+    record = {"word": "", **(word.fields or {})}
+    if str(record["word"]).strip() != word.text.strip():
+        record["word"] = word.text.strip()
     _set_known(record, start=word.start, end=word.end, score=word.confidence, speaker=word.speaker)
     return record
 
@@ -51,6 +54,14 @@ def label(record: dict[str, Any], key: str) -> str | None:
     if type(value) is int:
         return str(value)
     return member(record, key, str) if isinstance(value, str) and value.strip() else None
+
+
+def _time(record: dict[str, Any], key: str) -> float | None:
+    """WhisperX gives NaN to a word that it could not align."""
+    if isinstance(value := record.get(key), float) and math.isnan(value):
+        return None
+    time: float | None = member(record, key, int, float, required=False)
+    return time
 
 
 def _confidence(record: dict[str, Any]) -> float | None:
@@ -100,8 +111,8 @@ def _locate_words(text: str, records: list[Any]) -> tuple[Word, ...]:
     return tuple(
         Word(
             piece,
-            member(record, "start", int, float, required=False),
-            member(record, "end", int, float, required=False),
+            _time(record, "start"),
+            _time(record, "end"),
             label(record, "speaker"),
             record,
             confidence=_confidence(record),

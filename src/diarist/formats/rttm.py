@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from diarist.core.records import Turn
 from diarist.core.spans import Span, check_span
@@ -18,8 +19,7 @@ _OTHER_TYPES = {
     *("EDIT", "IP", "SU", "CB", "A/P", "SPKR-INFO"),
 }
 _NOT_GIVEN = {"<NA>", "<na>", "NA"}
-# A bare integer is more likely the end of a name such as "Speaker 1" than a confidence.
-_CONFIDENCE = re.compile(r"0?[.,]\d+|1[.,]0+")
+_FRACTION = re.compile(r"0?[.,]\d+|1[.,]0*|\d(?:[.,]\d+)?[eE]-\d+")
 
 
 def as_field(text: str) -> str:
@@ -42,11 +42,48 @@ def write(results: Sequence[Timeline]) -> str:
     return "".join(lines)
 
 
+class _Row(NamedTuple):
+    recording: str
+    start: float
+    end: float
+    words: list[str]
+    """The name, and any numbers after it."""
+    unused: int
+    """How many fields follow those."""
+
+
 def read(text: str, name: str) -> list[Timeline]:
-    return by_recording(parse_each(data_lines(text), _read_line), name)
+    rows = parse_each(data_lines(text), _read_line)
+    # In "ana 1 <NA>" the 1 is a confidence, unless the file shows that it belongs to the name.
+    # It does so by having "ana 2", or by leaving out the tenth field.
+    numbered = {"speaker", "spk"} | {
+        " ".join(row.words[:-1]).casefold()
+        for row in rows
+        if row.words[-1].isdecimal() and row.words[-1] not in ("0", "1")
+    }
+    shapes = {row.unused for row in rows if len(row.words) == 1}
+    after_name = 1 if shapes == {1} else 2
+
+    def turn(row: _Row) -> Turn:
+        words, confidence, room = row.words, None, after_name - row.unused
+        while (
+            len(words) > 1
+            and (  # the look-ahead time may follow the confidence
+                _FRACTION.fullmatch(words[-1])
+                or (
+                    room > 0
+                    and words[-1] in ("0", "1")
+                    and " ".join(words[:-1]).casefold() not in numbered
+                )
+            )
+        ):
+            confidence, room = float(words.pop().replace(",", ".")), room - 1
+        return Turn(row.start, row.end, " ".join(words), confidence)
+
+    return by_recording(((row.recording, turn(row)) for row in rows), name)
 
 
-def _read_line(line: str) -> tuple[str, Turn] | None:
+def _read_line(line: str) -> _Row | None:
     fields = line.split()
     if fields[0].upper() in _OTHER_TYPES:
         return None
@@ -58,11 +95,8 @@ def _read_line(line: str) -> tuple[str, Turn] | None:
     start, duration = parse_time(fields[unused - 2]), parse_time(fields[unused - 1])
     name, *rest = fields[unused + 2 :]
     words = [name, *takewhile(lambda word: word not in _NOT_GIVEN, rest)]
-    confidence = None
-    while len(words) > 1 and _CONFIDENCE.fullmatch(words[-1]):  # or the look-ahead time after it
-        confidence = parse_time(words.pop())
-    turn = Turn(start, round(start + duration, 9), " ".join(words), confidence)
-    return " ".join(fields[1 : unused - 3]), turn
+    check_span(start, end := round(start + duration, 9))
+    return _Row(" ".join(fields[1 : unused - 3]), start, end, words, len(rest) + 1 - len(words))
 
 
 def read_uem(text: str) -> dict[str, list[Span]]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import unicodedata
+from itertools import chain
 
 from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
 from diarist.core.times import parse_time
-from diarist.core.words import Segment, split_words
-from diarist.formats.fields import data_lines, distinct, parse_each
+from diarist.core.words import Segment, split_words, spoken
+from diarist.formats.fields import by_recording, data_lines, distinct, parse_each
 from diarist.formats.rttm import as_field
 
 _NOT_SPEECH = {"inter_segment_gap", "excluded_region", "ignore_time_segment_in_scoring"}
@@ -19,7 +19,7 @@ _UNKNOWN_SPEAKER = "unknown"
 
 
 def write(result: Timeline) -> str:
-    segments = sorted((s for s in result.segments if s.words), key=lambda s: s.start)
+    segments = sorted(spoken(result.segments), key=lambda s: s.start)
     names = distinct((s.speaker or _UNKNOWN_SPEAKER for s in segments), as_field)
     recording = re.sub("^#", "_", as_field(result.name))
     lines = []
@@ -32,27 +32,17 @@ def write(result: Timeline) -> str:
 
 
 def read(text: str, name: str) -> list[Timeline]:
-    groups: dict[str, list[tuple[Turn, Segment]]] = {}
-    for recording, turn, segment in parse_each(data_lines(text), _read_line):
-        groups.setdefault(unicodedata.normalize("NFC", recording), []).append((turn, segment))
-    return [
-        Timeline(
-            (turn for turn, _ in rows),
-            name=recording,
-            segments=sorted((s for _, s in rows if s.words), key=lambda s: s.start),
-        )
-        for recording, rows in (groups or {name: []}).items()
-    ]
+    return by_recording(chain.from_iterable(parse_each(data_lines(text), _read_line)), name)
 
 
-def _read_line(line: str) -> tuple[str, Turn, Segment] | None:
+def _read_line(line: str) -> list[tuple[str, Turn | Segment]]:
     fields = line.split()
     if len(fields) < 5:
         raise ValueError("expected file, channel, speaker, start and end")
     if {fields[2].lower(), fields[-1].lower()} & _NOT_SPEECH:
-        return None
+        return []
     turn = Turn(parse_time(fields[3]), parse_time(fields[4]), fields[2])
     said = " ".join(fields[6:] if fields[5:] and _LABELS.fullmatch(fields[5]) else fields[5:])
     said = _ALTERNATIVES.sub(lambda match: match[1].replace("@", ""), said)
     words = split_words(" ".join(said.split()), turn.speaker)
-    return fields[0], turn, Segment(turn.start, turn.end, words, turn.speaker)
+    return [(fields[0], turn), (fields[0], Segment(turn.start, turn.end, words, turn.speaker))]

@@ -6,13 +6,15 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from types import SimpleNamespace
 from typing import Literal
 
 from diarist.core.errors import FormatError
 from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
 from diarist.core.times import parse_milliseconds, parse_time
+from diarist.core.words import Segment, split_words
 from diarist.formats.fields import by_recording, parse_each
 
 _COLUMNS = {
@@ -33,12 +35,13 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 def write_rows(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which `read` removes."""
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(
+    lines: list[str] = []
+    # The writer quotes only the line ends that it uses itself, so it gets both.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
         for row in rows
     )
-    text = buffer.getvalue()
+    text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles accents
 
 
@@ -137,7 +140,7 @@ def _numbered_rows(
         raise FormatError(f"line {reader.line_num}: {error}") from error
 
 
-def _as_typed(cell: str) -> str:
+def as_typed(cell: str) -> str:
     cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
@@ -145,17 +148,19 @@ def _as_typed(cell: str) -> str:
 def read(text: str, name: str) -> list[Timeline]:
     table = Table(text, "speaker")
 
-    def read_row(row: dict[str, str]) -> tuple[str, Turn]:
+    def read_row(row: dict[str, str]) -> list[tuple[str, Turn | Segment]]:
         confidence, channel = (row.get(key, "").strip() for key in ("confidence", "channel"))
         turn = Turn(
             *table.span(row),
-            _as_typed(row["speaker"]),
+            as_typed(row["speaker"]),
             _share(confidence),
             int(channel) if channel.isdecimal() else None,
         )
-        return _as_typed(row.get("recording", "")), turn
+        words = split_words(as_typed(row.get("text", "")), turn.speaker)
+        recording = as_typed(row.get("recording", ""))
+        return [(recording, turn), (recording, Segment(turn.start, turn.end, words, turn.speaker))]
 
-    return by_recording(parse_each(table, read_row), name)
+    return by_recording(chain.from_iterable(parse_each(table, read_row)), name)
 
 
 def _share(cell: str) -> float | None:

@@ -1,4 +1,4 @@
-"""Praat's TextGrid, long or short."""
+"""Praat's TextGrid, long, short or chronological."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def _quoted(text: str) -> str:
 
 def write(result: Timeline) -> str:
     tiers = to_tiers(result) or [Tier("speakers", [])]
-    end = max(round(result.end, 3), 0.001)
+    end = max(round(result.end, 3), 0.001, *(t.intervals[-1].end for t in tiers if t.intervals))
     lines = [
         'File type = "ooTextFile"',
         'Object class = "TextGrid"',
@@ -57,10 +57,14 @@ class _Values:
     def __init__(self, text: str) -> None:
         self._text = text
         self._matches = (match for match in _VALUE.finditer(text) if match.lastindex)
+        self._ahead = next(self._matches, None)
         self._position = 0
 
+    def remain(self) -> bool:
+        return self._ahead is not None
+
     def _next(self, group: int, expected: str) -> str:
-        match = next(self._matches, None)
+        match, self._ahead = self._ahead, next(self._matches, None)
         self._position = match.start() if match else len(self._text)
         if match is None or match[group] is None:
             raise self.error(f"expected {expected}" if match else "the TextGrid ends too early")
@@ -83,23 +87,37 @@ class _Values:
         raise self.error(f"{word[:40]} is not a usable number")
 
 
+def decode(data: bytes) -> str:
+    """Praat takes what is not Unicode for Latin-1, in Windows' form where that differs."""
+    return data.decode("cp1252", errors="replace")
+
+
 def read(text: str, name: str) -> list[Timeline]:
     values = _Values(text)
-    if not values.text().startswith("ooTextFile") or values.text() != "TextGrid":
+    chronological = (kind := values.text()) == "Praat chronological TextGrid text file"
+    if not chronological and (not kind.startswith("ooTextFile") or values.text() != "TextGrid"):
         raise FormatError("not a TextGrid saved as text")
     _, end = values.number(), values.number()
-    tiers = []
+    tiers, kinds = [], []
     for _ in range(0 if "<absent>" in text[:200] else int(values.number())):
         kind, title, _, _ = values.text(), values.text(), values.number(), values.number()
-        intervals = []
-        for _ in range(int(values.number())):
-            start = values.number()
-            if kind != "IntervalTier":  # a point is no turn
-                values.text()
-                continue
-            if (stop := values.number()) < start:
-                raise values.error("the interval ends before it starts")
-            if (label := values.text()).strip():
-                intervals.append(Interval(start, stop, label))
-        tiers.append(Tier(title, intervals))
+        tiers.append(Tier(title, []))
+        kinds.append(kind)
+        for _ in range(0 if chronological else int(values.number())):
+            _read_entry(values, kind, tiers[-1])
+    while chronological and values.remain():
+        if not 0 <= (index := int(values.number()) - 1) < len(tiers):
+            raise values.error(f"there is no tier {index + 1}")
+        _read_entry(values, kinds[index], tiers[index])
     return [from_tiers(tiers, name, end)]
+
+
+def _read_entry(values: _Values, kind: str, tier: Tier) -> None:
+    start = values.number()
+    if kind != "IntervalTier":  # a point is no turn
+        values.text()
+        return
+    if (stop := values.number()) < start:
+        raise values.error("the interval ends before it starts")
+    if (label := values.text()).strip():
+        tier.intervals.append(Interval(start, stop, label))

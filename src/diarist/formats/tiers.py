@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from diarist.core.records import Event, Turn
 from diarist.core.timeline import Timeline
+from diarist.core.words import Segment, into_segments, spoken
+from diarist.formats import json_words
 
 EVENTS_TIER = "diarist events"
 _TIERS_OF_NAMES = {"speaker", "speakers", "diarization"}
+_TIER_OF_WORDS = re.compile(r"(?:(.*) )?\[(text|words)\]_*", re.DOTALL)
 
 
 class Interval(NamedTuple):
@@ -46,7 +51,55 @@ def to_tiers(result: Timeline) -> list[Tier]:
                 own.append(tier := Tier(title, []))
             tier.intervals.append(interval)
         tiers += own
+    for title, intervals in _word_tiers(result):
+        while title in taken:
+            title += "_"
+        tiers.append(Tier(title, intervals))
     return tiers
+
+
+def _word_tiers(result: Timeline) -> Iterator[Tier]:
+    """For each speaker, "Ana [text]" with the segments and "Ana [words]" with the words."""
+    groups: dict[str, list[Segment]] = {}
+    for segment in sorted(spoken(result.segments), key=lambda segment: segment.start):
+        groups.setdefault(f"{segment.speaker} " if segment.speaker else "", []).append(segment)
+    for prefix, segments in groups.items():
+        yield Tier(f"{prefix}[text]", _in_a_row((s.start, s.end, s.text) for s in segments))
+        words = (
+            (*span, word.text)
+            for segment in segments
+            for word, span in zip(segment.words, segment.word_spans(), strict=True)
+        )
+        yield Tier(f"{prefix}[words]", _in_a_row(words))
+
+
+def _in_a_row(items: Iterable[tuple[float, float, str]]) -> list[Interval]:
+    """A word that overlaps the last, or has no length, is nudged so that it is not lost."""
+    intervals, free = [], 0.0
+    for start, end, text in items:
+        if text.strip():
+            start = max(round(start, 3), free)
+            free = round(max(end, start + 0.001), 3)
+            intervals.append(Interval(start, free, text.strip()))
+    return intervals
+
+
+def _read_words(
+    speaker: str | None, texts: list[Interval], words: list[Interval]
+) -> Iterable[Segment]:
+    """The text says what was said, and the words when."""
+    words = sorted(word for word in words if word.text.strip())
+
+    def record(start: float, end: float, text: str) -> dict[str, Any]:
+        first, last = (
+            bisect_left(words, time, key=lambda w: w.start + w.end) for time in (2 * start, 2 * end)
+        )
+        timed = [{"word": w.text, "start": w.start, "end": w.end} for w in words[first:last]]
+        return {"start": start, "end": end, "text": text, "speaker": speaker, "words": timed}
+
+    if texts or not words:
+        return json_words.read_segments(record(*interval) for interval in texts)
+    return into_segments(json_words.read_segments([record(0, words[-1].end, "")])[0].words)
 
 
 def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) -> Timeline:
@@ -54,7 +107,11 @@ def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) 
     tiers = list(tiers)
     titles = {tier.name for tier in tiers}
     turns, events = [], []
+    said: dict[str | None, dict[str, list[Interval]]] = {}
     for number, (title, intervals) in enumerate(tiers, 1):
+        if (match := _TIER_OF_WORDS.fullmatch(title)) and all(i.text != title for i in intervals):
+            said.setdefault(match[1], {"text": [], "words": []})[match[2]] += intervals
+            continue
         holds_events = title.startswith(EVENTS_TIER) and all(
             i.text != EVENTS_TIER for i in intervals
         )
@@ -65,4 +122,11 @@ def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) 
             else:
                 speaker = text if text.strip() and (holds_names or text in titles) else title
                 turns.append(Turn(start, end, speaker if speaker.strip() else f"tier {number}"))
-    return Timeline(turns, events, name=name, duration=duration)
+    segments = (s for who, own in said.items() for s in _read_words(who, own["text"], own["words"]))
+    return Timeline(
+        turns,
+        events,
+        name=name,
+        duration=duration,
+        segments=sorted(segments, key=lambda s: s.start),
+    )

@@ -6,11 +6,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from diarist import formats
 from diarist.core.errors import FormatError
 from diarist.core.timed_text import TimedText
-from diarist.formats import check_holds_embeddings, choose_format
-from diarist.formats.fields import naming
-from diarist.formats.transcripts import listings, prose, subtitles, whisper
+from diarist.formats import elan, stm, textgrid
+from diarist.formats.fields import naming, read_text_or
+from diarist.formats.transcripts import (
+    listings,
+    prose,
+    subtitles,
+    whisper,
+    whisper_cpp,
+    word_document,
+)
 from diarist.runtime.files import read_text, write_bytes
 
 _READERS: dict[str, Callable[[str, str], TimedText]] = {
@@ -21,33 +29,57 @@ _READERS: dict[str, Callable[[str, str], TimedText]] = {
     ".csv": listings.read_table,
     ".ctm": listings.read_ctm,
 }
+_RESULTS_WITH_WORDS = (".stm", ".textgrid", ".eaf")
 WRITERS: dict[str, Callable[[TimedText], str]] = {
     "txt": prose.write_text,
     "md": prose.write_markdown,
+    "html": prose.write_html,
     "json": whisper.write,
     "srt": subtitles.write_srt,
     "vtt": subtitles.write_vtt,
+    "csv": lambda transcript: listings.write_csv([transcript]),
+    "stm": lambda transcript: stm.write(transcript.timeline()),
+    "textgrid": lambda transcript: textgrid.write(transcript.timeline()),
+    "elan": lambda transcript: elan.write(transcript.timeline()),
 }
-SUFFIXES = {name: f".{name}" for name in WRITERS}
+SUFFIXES = {name: formats.WRITABLE.get(name, f".{name}") for name in (*WRITERS, "docx")}
+
+
+def is_transcript(path: Path) -> bool:
+    """By its suffix alone."""
+    return path.suffix.lower() in (*_READERS, *_RESULTS_WITH_WORDS)
 
 
 def read_file(path: Path, recording: str = "") -> TimedText:
-    """`recording` picks one out of a CTM file that holds several."""
-    if (read := _READERS.get(path.suffix.lower())) is None:
-        raise FormatError(f"{path}: not a transcript; those end in {', '.join(_READERS)}")
-    text = read_text(path)
-    with naming(path):
-        found = read(text, recording)
+    """`recording` picks one out of a file that holds several."""
+    if not is_transcript(path):
+        suffixes = ", ".join((*_READERS, *_RESULTS_WITH_WORDS))
+        raise FormatError(f"{path}: not a transcript; those end in {suffixes}")
+    if (suffix := path.suffix.lower()) in _RESULTS_WITH_WORDS:
+        results = [(result.name, result) for result in formats.read_file(path)]
+        with naming(path):
+            found = TimedText.of(listings.of_recording(results, recording)[0])
+            if found.timeline().turns and not found.segments:
+                raise FormatError("it holds turns but no words, so it is not a transcript")
+    else:
+        text = read_text_or(path, whisper_cpp.decode) if suffix == ".json" else read_text(path)
+        with naming(path):
+            found = _READERS[suffix](text, recording)
     return replace(found, name=path.name)
 
 
 def output_format(path: Path | None, requested: str | None) -> str:
-    return choose_format(path, requested, SUFFIXES)
+    name = formats.choose_format(path, requested, SUFFIXES)
+    if name == "docx":  # said now, rather than after an hour of transcribing
+        word_document.check_available()
+    return name
 
 
 def dumps(transcript: TimedText, name: str, *, embeddings: bool = False) -> bytes:
     if embeddings:
-        check_holds_embeddings(name)
+        formats.check_holds_embeddings(name)
+    if name == "docx":
+        return word_document.write(transcript)
     text = whisper.write(transcript, embeddings=True) if embeddings else WRITERS[name](transcript)
     return text.encode(errors="backslashreplace")
 

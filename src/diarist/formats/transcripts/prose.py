@@ -1,34 +1,90 @@
-"""A transcript for reading: one paragraph a turn."""
+"""A transcript for reading: one paragraph a turn, as text, Markdown or a page to print."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
+from html import escape
 from itertools import groupby
+from typing import NamedTuple
 
 from diarist.core.timed_text import TimedText
 from diarist.core.times import clock
-from diarist.core.words import space_between
+from diarist.core.words import Segment, ends_sentence, join_texts, spoken
+from diarist.formats.fields import printable
+
+PAGE_PARAGRAPH_LETTERS = 900
+"""On paper, a long turn is broken at the first sentence end past about ten lines."""
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$]")
+_PAGE = """<!DOCTYPE html>
+<html{language}>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+:root {{ color-scheme: light dark; }}
+body {{ font: 1rem/1.5 system-ui, sans-serif; max-width: 44rem; margin: 2rem auto;
+  padding: 0 1rem; overflow-wrap: anywhere; }}
+h1 {{ font-size: 1.6em; line-height: 1.2; margin: 0; }}
+header {{ border-bottom: 1px solid #999; padding-bottom: 0.7em; margin-bottom: 1.2em; }}
+h2 {{ font-size: 1em; margin: 0.9em 0 0; break-after: avoid; }}
+header p, .time {{ opacity: 0.7; font-weight: normal; font-size: 0.9em; }}
+p {{ margin: 0; orphans: 2; widows: 2; }}
+@page {{ margin: 2cm;
+  @bottom-center {{ content: counter(page) " / " counter(pages); font: 9pt sans-serif; }} }}
+@media print {{ body {{ font-size: 11pt; max-width: none; margin: 0; padding: 0; }} }}
+</style>
+<header><h1 dir="auto">{title}</h1><p dir="auto">{summary}</p></header>
+<main>
+{body}</main>
+</html>
+"""
 
 
-def _paragraphs(transcript: TimedText) -> Iterator[tuple[str, str, str]]:
-    for speaker, group in groupby(
-        (s for s in transcript if s.words), lambda segment: segment.speaker
-    ):
-        segments = list(group)
-        texts = [segment.text.strip() for segment in segments]
-        text = "".join(space_between(a, b) + b for a, b in zip(["", *texts], texts, strict=False))
-        yield (
-            clock(segments[0].start),
-            " ".join((speaker or "").split()),
-            re.sub(r"[\r\n]+", " ", text),
-        )
+class Paragraph(NamedTuple):
+    time: str
+    speaker: str
+    text: str
+    language: str | None
+
+
+def paragraphs(transcript: TimedText, letters: float = math.inf) -> Iterator[Paragraph]:
+    def paragraph(segments: list[Segment]) -> Paragraph:
+        first, text = segments[0], join_texts(printable(s.text).strip() for s in segments)
+        name = " ".join(printable(first.speaker or "").split())
+        return Paragraph(clock(first.start), name, text, first.language)
+
+    for speaker, turn in groupby(spoken(transcript), lambda segment: segment.speaker):
+        limit = letters if speaker else PAGE_PARAGRAPH_LETTERS
+        held, length = [], 0
+        for segment in turn:
+            held.append(segment)
+            length += len(text := segment.text)
+            if length > (limit if ends_sentence(text) else 2 * limit):
+                yield paragraph(held)
+                held, length = [], 0
+        if held:
+            yield paragraph(held)
+
+
+def heading(transcript: TimedText) -> tuple[str, str]:
+    """A title, and a line with the length and the speakers."""
+    result = transcript.diarization
+    seconds = max((s.end for s in transcript), default=0) if result is None else result.duration
+    names = ", ".join(dict.fromkeys(s.speaker for s in spoken(transcript) if s.speaker))
+    return printable(transcript.recording), printable(
+        " · ".join(filter(None, [clock(seconds), names]))
+    )
 
 
 def write_text(transcript: TimedText) -> str:
-    return "\n".join(f"[{time}] {name}: {text}\n" for time, name, text in _paragraphs(transcript))
+    return "\n".join(
+        f"[{p.time}] {p.speaker}: {p.text}\n" if p.speaker else f"[{p.time}] {p.text}\n"
+        for p in paragraphs(transcript)
+    )
 
 
 def write_markdown(transcript: TimedText) -> str:
@@ -36,6 +92,19 @@ def write_markdown(transcript: TimedText) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text)
 
     return "\n".join(
-        f"**{literal(name)}** ({time}): {literal(text)}\n"
-        for time, name, text in _paragraphs(transcript)
+        f"**{literal(p.speaker)}** " * bool(p.speaker) + f"({p.time}): {literal(p.text)}\n"
+        for p in paragraphs(transcript)
     )
+
+
+def write_html(transcript: TimedText) -> str:
+    def lang(language: str | None) -> str:
+        return f' lang="{escape(language)}"' if language else ""
+
+    body = "".join(
+        f'<h2><bdi>{escape(p.speaker)}</bdi> <span class="time">{p.time}</span></h2>\n'
+        f'<p dir="auto"{lang(p.language)}>{escape(p.text)}</p>\n'
+        for p in paragraphs(transcript, PAGE_PARAGRAPH_LETTERS)
+    )
+    title, summary = map(escape, heading(transcript))
+    return _PAGE.format(language=lang(transcript.language), title=title, summary=summary, body=body)

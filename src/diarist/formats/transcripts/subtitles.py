@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from diarist.core.errors import FormatError
 from diarist.core.spans import check_span
 from diarist.core.timed_text import TimedText
 from diarist.core.times import parse_time
-from diarist.core.words import Segment, split_words
 from diarist.formats.fields import parse_each, split_lines
+from diarist.formats.transcripts.captions import Caption, Stretch, count_letters, to_segments
+from diarist.formats.transcripts.cues import Cue, make_cues
 
 _TIMING = re.compile(r"\s*(\d[\d:.,]*)\s*-->\s*(\S+)")
-_SRT_MARKUP = re.compile(r"</?(?:[biu]|font[^<>]{0,200})>|\{\\an?\d\}", re.IGNORECASE)
-_VTT_MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>")
+_SRT_MARKUP = re.compile(r"(</?(?:[biu]|font[^<>]{0,200})>|\{\\an?\d\})", re.IGNORECASE)
+_VTT_MARKUP = re.compile(r"(</?[a-zA-Z\d][^<>]{0,1000}>)")
 _VTT_BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
-_HARMLESS_ARROW = "--\u2060>"  # SubRip has no escapes, but a word joiner does not show
+_VOICE = re.compile(r"<v(?:\.\S+)?\s([^>]*)>")
+_STAMP = re.compile(r"<(\d[\d:]*:\d\d\.\d+)>")
+_LIGHT = re.compile(r"<(/?)(?:u|b|font[^>]*)>", re.IGNORECASE)
+_JOINER = "\u2060"  # SubRip has no escapes, but a word joiner does not show
 
 
 def _cues(text: str, *, vtt: bool) -> Iterator[tuple[int, tuple[str, list[str]]]]:
@@ -41,54 +45,72 @@ def _cues(text: str, *, vtt: bool) -> Iterator[tuple[int, tuple[str, list[str]]]
         yield index + 1, (lines[index], body[: next(comments, None)] if vtt else body)
 
 
-def _read(text: str, plain: Callable[[str], str], *, vtt: bool) -> TimedText:
-    def read_cue(cue: tuple[str, list[str]]) -> Segment:
+def _caption(start: float, end: float, body: list[str], *, vtt: bool) -> Caption:
+    caption, voices, place, lit_from = Caption(start, end, []), set(), 0, None
+    for line in body:
+        pieces = (_VTT_MARKUP if vtt else _SRT_MARKUP).split(line)
+        texts = [html.unescape(p) if vtt else p.replace(_JOINER, "") for p in pieces[::2]]
+        for text, tag in zip(texts, [*pieces[1::2], ""], strict=True):
+            place += count_letters(text)
+            if voice := _VOICE.match(tag):
+                voices.add(html.unescape(voice[1]).strip())
+            elif stamp := _STAMP.match(tag):
+                caption.stamps.append((place, min(max(parse_time(stamp[1]), start), end)))
+            elif (light := _LIGHT.match(tag)) and not light[1]:
+                lit_from = place
+            elif light and lit_from is not None and place > lit_from:
+                caption.lit = [Stretch(lit_from, place, start, end)]
+        if text := "".join(texts).strip():
+            caption.lines.append(text)
+    caption.voice = voices.pop() if len(voices) == 1 else None
+    return caption
+
+
+def _read(text: str, *, vtt: bool) -> TimedText:
+    highlighted = "<u>" in text
+
+    def read_cue(cue: tuple[str, list[str]]) -> Caption:
         if not (times := _TIMING.match(cue[0])):
             raise ValueError("the cue's times cannot be read")
         start, end = parse_time(times[1]), parse_time(times[2])
+        if highlighted and end < start < end + 1:  # the pause between two words that overlap
+            start = end
         check_span(start, end)
-        words = plain(" ".join(line.strip() for line in cue[1] if line.strip()))
-        return Segment(start, end, split_words(words.strip()))
+        return _caption(start, end, cue[1], vtt=vtt)
 
-    return TimedText(tuple(parse_each(_cues(text, vtt=vtt), read_cue)))
+    return TimedText(to_segments(parse_each(_cues(text, vtt=vtt), read_cue)))
 
 
 def read_srt(text: str, recording: str) -> TimedText:
-    return _read(
-        text, lambda cue: _SRT_MARKUP.sub("", cue).replace(_HARMLESS_ARROW, "-->"), vtt=False
-    )
+    return _read(text, vtt=False)
 
 
 def read_vtt(text: str, recording: str) -> TimedText:
-    return _read(text, lambda cue: html.unescape(_VTT_MARKUP.sub("", cue)), vtt=True)
+    return _read(text, vtt=True)
 
 
-def _timed_lines(transcript: TimedText, mark: str) -> Iterator[tuple[str, str, str]]:
-    def stamp(milliseconds: int) -> str:
-        minutes, rest = divmod(milliseconds, 60_000)
+def _timing(cue: Cue, mark: str) -> str:
+    def stamp(seconds: float) -> str:
+        minutes, rest = divmod(round(seconds * 1000), 60_000)
         return f"{minutes // 60:02d}:{minutes % 60:02d}:{rest // 1000:02d}{mark}{rest % 1000:03d}"
 
-    for segment in transcript:
-        if segment.words:
-            start, end = round(segment.start * 1000), round(segment.end * 1000)
-            name, text = (
-                " ".join(filter(None, map(str.strip, split_lines(part))))
-                for part in (segment.speaker or "", segment.text)
-            )
-            yield f"{stamp(start)} --> {stamp(max(end, start + 1))}", name, text
+    return f"{stamp(cue.start)} --> {stamp(cue.end)}"
 
 
 def write_srt(transcript: TimedText) -> str:
-    cues = []
-    for number, (times, name, text) in enumerate(_timed_lines(transcript, ","), 1):
-        line = f"{name}: {text}" if name else text
-        cues.append(f"{number}\n{times}\n{line.replace('-->', _HARMLESS_ARROW)}\n\n")
-    return "".join(cues)
+    blocks = []
+    for number, cue in enumerate(make_cues(transcript), 1):
+        text = "\n".join([(cue.label + cue.lines[0]).rstrip(), *cue.lines[1:]])
+        text = _SRT_MARKUP.sub(lambda tag: tag[0][0] + _JOINER + tag[0][1:], text)
+        blocks.append(f"{number}\n{_timing(cue, ',')}\n{text.replace('-->', f'--{_JOINER}>')}\n\n")
+    return "".join(blocks)
 
 
 def write_vtt(transcript: TimedText) -> str:
-    cues = ["WEBVTT\n\n"]
-    for times, name, text in _timed_lines(transcript, "."):
+    blocks = ["WEBVTT\n\n"]
+    for cue in make_cues(transcript):
+        name = " ".join((cue.speaker or "").split())
         voice = f"<v {html.escape(name, quote=False)}>" if name else ""
-        cues.append(f"{times}\n{voice}{html.escape(text, quote=False)}\n\n")
-    return "".join(cues)
+        text = html.escape("\n".join(filter(None, cue.lines)), quote=False)
+        blocks.append(f"{_timing(cue, '.')}\n{voice}{text}\n\n")
+    return "".join(blocks)

@@ -6,10 +6,9 @@ from typing import Any
 
 from diarist.core.errors import FormatError
 from diarist.core.timed_text import TimedText
-from diarist.core.words import space_between
 from diarist.formats import json_result, json_words
-from diarist.formats.fields import parse_each
 from diarist.formats.json_fields import dump_document, member, parse_json
+from diarist.formats.transcripts import openai, whisper_cpp
 
 
 def read(text: str, recording: str) -> TimedText:
@@ -19,51 +18,33 @@ def read(text: str, recording: str) -> TimedText:
 def from_document(document: Any) -> TimedText:
     if isinstance(document, list):  # faster-whisper's segments, saved as they come
         document = {"segments": document}
-    if not isinstance(document, dict) or not document.keys() & {"segments", "transcription"}:
-        raise FormatError('this JSON has no "segments", so it is not a transcript')
-    if document.get("format") == "diarist":
+    if isinstance(document, dict) and document.get("format") == "diarist":
+        if "segments" not in document:
+            raise FormatError("this result holds no words, so it is not a transcript")
         result = json_result.from_document(document, "recording")
         ours = {*json_result.turns_document(result), "embeddings", "segments"}
         return TimedText(
             result.segments, result.name, _other_fields(document, ours), result.language, result
         )
-    key = "segments" if "segments" in document else "transcription"
-    records = member(document, key, list)
-    if key == "transcription":
-        records = parse_each(enumerate(records, 1), _from_whisper_cpp, "segment")
-    return TimedText(
-        json_words.read_segments(records),
-        fields=_other_fields(document, {key}),
-        language=json_words.label(document, "language"),
-    )
+    if not isinstance(document, dict) or not (
+        document.keys() & {"segments", "transcription"} or document.get("words")
+    ):
+        raise FormatError('this JSON has no "segments" or "words", so it is not a transcript')
+    key, language = "segments", json_words.label(document, "language")
+    if "transcription" in document and key not in document:
+        key, language = "transcription", language or whisper_cpp.language(document)
+        segments = json_words.read_segments(
+            whisper_cpp.segment_records(member(document, key, list))
+        )
+    elif isinstance(document.get("words"), list) and document["words"]:
+        segments = openai.read_segments(document)
+    else:
+        segments = json_words.read_segments(member(document, key, list))
+    return TimedText(segments, fields=_other_fields(document, {key}), language=language)
 
 
 def _other_fields(document: dict[str, Any], read: set[str]) -> dict[str, Any]:
     return {k: v for k, v in document.items() if k not in {*read, "language", "word_segments"}}
-
-
-def _from_whisper_cpp(record: Any) -> dict[str, Any]:
-    def times(item: Any) -> dict[str, float]:
-        offsets = member(item, "offsets", dict)
-        if not all(
-            type(offsets.get(key)) in (int, float) and abs(offsets[key]) < 1e10
-            for key in ("from", "to")
-        ):
-            raise ValueError('"offsets" has an unusable value')
-        return {"start": offsets["from"] / 1000, "end": offsets["to"] / 1000}
-
-    words: list[dict[str, Any]] = []
-    for token in member(record, "tokens", list, required=False) or []:
-        piece = member(token, "text", str)
-        if piece.startswith("[_") or "offsets" not in token:
-            continue
-        if words and not (piece[:1].isspace() or space_between(words[-1]["word"], piece) == ""):
-            words[-1].update(word=words[-1]["word"] + piece, end=times(token)["end"])
-        else:
-            words.append({"word": piece, **times(token)})
-    # A token can hold half a character, and then only the segment's text is right.
-    whole = "".join(word["word"] for word in words).strip() == member(record, "text", str).strip()
-    return {**record, **times(record), "words": words if whole else []}
 
 
 def write(transcript: TimedText, *, embeddings: bool = False) -> str:
