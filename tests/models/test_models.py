@@ -131,7 +131,7 @@ def test_a_new_model_is_a_new_row(tiny_model, fake_hub, monkeypatch):
     ) as spy:
         assert diarist.diarize(EXAMPLE, voice_model="mine").models == ("mine",)
     assert features.called
-    assert calibration in spy.call_args.args
+    assert spy.call_args.args[2] == calibration
     assert match_threshold(Library(row).voice()).among(1) == 0.5
 
 
