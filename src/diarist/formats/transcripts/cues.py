@@ -186,22 +186,23 @@ class _Passage:
             stop += 1
         return stop
 
+    def _silent_at(self, place: int) -> bool:
+        if place == len(self._pieces):
+            return True
+        return self._pieces[place].start - self._pieces[place - 1].end > _MAX_PAUSE_SECONDS
+
     def _best_stop(self, first: int) -> int:
         pieces = self._pieces
         limit = self._line_end(self._line_end(first, LINE_COLUMNS - self._indent), LINE_COLUMNS)
-        for stop in range(first + 1, limit + 1):
-            if (
-                stop == len(pieces)
-                or pieces[stop].start - pieces[stop - 1].end > _MAX_PAUSE_SECONDS
-            ):
-                return stop
-            if pieces[stop].end - pieces[first].start > _MAX_SECONDS:
+        for stop in range(first + 1, limit):
+            if self._silent_at(stop) or pieces[stop].end - pieces[first].start > _MAX_SECONDS:
                 limit = stop
                 break
-
         if self._costs[first] > _SEGMENT:  # the rest of a sentence gets a cue to itself
             ends = (i for i in range(first + 1, limit) if self._costs[i] == _SENTENCE)
             limit = next((i for i in ends if self._width(first, i) > _STRAY_COLUMNS), limit)
+        if self._silent_at(limit):
+            return limit
 
         def cost(stop: int) -> float:
             empty = 1 - self._width(first, stop) / (2 * LINE_COLUMNS - self._indent)
