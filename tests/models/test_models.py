@@ -18,6 +18,7 @@ from diarist.models.graph import Graph
 from diarist.models.integer_graph import IntegerGraph
 from diarist.models.library import Library
 from diarist.models.rebuilt import rebuilt_graphs
+from diarist.models.recognition import sizes
 from diarist.models.runtime import Network
 from diarist.models.segmentation import WINDOW_SAMPLES, Segmentation
 from diarist.speakers.people import match_threshold
@@ -50,6 +51,26 @@ def test_a_file_placed_by_hand_is_trusted_until_it_fails(fake_hub, tmp_path, cli
     assert cli("models", "verify").status == 1
     cli("diarize", EXAMPLE).fails_with("model.onnx", "damaged")
     assert fake_hub.requests == []
+
+
+def test_whisper_is_listed_and_fetched_only_by_name(fake_hub, cli):
+    assert "whisper-small" in cli("models").out
+    cli("models", "download")
+    assert len(fake_hub.requests) == 2
+    assert not any("whisper" in path for path, _ in fake_hub.requests)
+    assert "403" in cli("models", "download", "whisper-tiny").err
+    assert "whisper-tiny" in fake_hub.requests[-1][0]
+    cli("models", "verify", "whisper-tiny").fails_with("not on this machine")
+    cli("models", "download", "whisper").fails_with("no such model")
+
+
+def test_a_damaged_whisper_is_replaced_only_if_it_is_ours(fake_hub, cli, tmp_path):
+    (cached := sizes.converted_path("tiny")).mkdir(parents=True)
+    (own := tmp_path / "whisper-base").mkdir()
+    (own / "model.bin").write_bytes(b"rot")
+    assert cli("models", "verify").out.count("not usable") == 2
+    cli("models", "download", "whisper-tiny", "whisper-base")
+    assert (cached.exists(), own.exists()) == (False, True)
 
 
 def test_the_rebuilt_segmentation_agrees_with_the_published_one(speech):

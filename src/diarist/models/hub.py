@@ -84,7 +84,6 @@ CAMPPLUS = Pin(
     "Apache-2.0",
     megabytes=29,
 )
-PINS = (SEGMENTATION, CAMPPLUS)
 
 
 @dataclass(frozen=True)
