@@ -39,16 +39,20 @@ def test_the_result_does_not_depend_on_the_block_size(diarizer, speech, truth):
     )
     assert first == second
     assert der(truth, Diarization(first)) < 15
+    assert len(Diarization(first).speakers) == 3
 
 
 @pytest.mark.parametrize("latency", [0.5, 2, 10])
-def test_every_part_comes_within_the_latency(diarizer, speech, latency):
+def test_every_part_comes_within_the_latency(diarizer, speech, truth, latency):
     stream, fed = diarist.Stream(latency=latency, diarizer=diarizer), 0
-    delays = []
+    delays, turns = [], []
     for block in blocks(speech[: 13 * RATE], 160):
         fed += len(block) / RATE
-        delays += [fed - turn.start for turn in stream.feed(block)]
+        turns += (parts := stream.feed(block))
+        delays += [fed - turn.start for turn in parts]
     assert 0 < max(delays) <= latency + 1e-6
+    found = stream.joined(turns + stream.close())
+    assert der(truth.crop(0, 13), found) < (15 if latency > 1 else 30)
 
 
 @needs_shared  # for CAM++: the built-in voice model splits a voice that repeats itself exactly
@@ -63,11 +67,11 @@ def test_somebody_who_returns_gets_their_label_back(diarizer, speech, truth, mon
     assert found.turns[-1].speaker == "SPEAKER_00"
 
 
-def test_known_speakers_and_events(people, speech):
+def test_known_speakers_and_events(people, speech, truth):
     stream = diarist.Stream(known=people, latency=4)
     turns = list(stream.run([speech[: 11 * RATE], hiss(0.5), key_tones("123"), hiss(1)]))
     found = stream.joined(turns, stream.take_events())
-    assert {"Linda", "John"} <= set(found.speakers)
+    assert der(truth.crop(0, 11), found, by_name=True) < 15
     assert [event.kind for event in found.events] == ["dtmf"] * 3
 
 
@@ -75,7 +79,7 @@ def test_known_speakers_and_events(people, speech):
 @pytest.mark.parametrize(
     ("format", "options"), [("s16le", ["--sample-rate", RATE]), ("ogg", []), ("wav", [])]
 )
-def test_lines_come_while_the_input_is_open_and_ctrl_c_saves_them(tmp_path, format, options):
+def test_lines_come_while_the_input_is_open_and_ctrl_c_saves_them(tmp_path, truth, format, options):
     audio = ffmpeg("-i", EXAMPLE, "-t", 8, "-ar", RATE, "-f", format, "-")
     with running(
         [*COMMAND, "live", "-o", tmp_path / "a.json", *options],
@@ -92,6 +96,7 @@ def test_lines_come_while_the_input_is_open_and_ctrl_c_saves_them(tmp_path, form
         assert process.wait() == 0
     told = Diarization(Turn(line["start"], line["end"], line["speaker"]) for line in lines)
     assert spans(diarist.load(tmp_path / "a.json")) == spans(told.bridge(0))
+    assert der(truth.crop(0, 5.9), told.crop(0, 5.9)) < 15
 
 
 def test_a_microphone(cli, speech, monkeypatch):
