@@ -209,6 +209,14 @@ def test_a_whole_number_in_rttm_is_a_confidence_or_part_of_a_name(saved, ends, s
 def test_audacity_labels_of_any_text(saved):
     found = diarist.load(saved("txt", "0\t1\t\n1\t2\t#2\n2\t3\t; x\n"))
     assert found.speakers == ("unlabelled", "#2", "; x")
+    with pytest.raises(FormatError, match="line 2"):
+        diarist.load(saved("txt", "# note\n#DIV/0!\t1\tAna\n"))
+
+
+@pytest.mark.parametrize("start", ["0.5", "5.0E-01", "0.500"])
+def test_seconds_in_a_table_are_not_taken_for_milliseconds(saved, start):
+    (segment,) = load_transcript(saved("csv", f"start,end,text\n{start},2.125,Hi\n"))
+    assert (segment.start, segment.end) == (0.5, 2.125)
 
 
 @needs("praat")

@@ -7,7 +7,7 @@ import csv
 from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
 from diarist.core.times import parse_time
-from diarist.formats.fields import data_lines, distinct, parse_each
+from diarist.formats.fields import distinct, parse_each, split_lines
 
 _UNNAMED = "unlabelled"
 
@@ -18,11 +18,16 @@ def write(result: Timeline) -> str:
 
 
 def read(text: str, name: str) -> list[Timeline]:
-    return [Timeline(parse_each(data_lines(text), _read_line), name=name)]
+    lines = (
+        (number, line.strip().lstrip("\ufeff")) for number, line in enumerate(split_lines(text), 1)
+    )
+    return [Timeline(parse_each(lines, _read_line), name=name)]
 
 
 def _read_line(line: str) -> Turn | None:
-    if line.startswith("\\"):  # the frequency range of the label above
+    if not line or line.startswith("\\"):  # the frequency range of the label above
+        return None
+    if line[0] in ";#" and "\t" not in line:  # a comment, where with cells it would be #DIV/0!
         return None
     fields = line.split(maxsplit=2)
     if line.startswith('"'):  # saved from a spreadsheet that quotes every cell

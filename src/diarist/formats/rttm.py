@@ -49,7 +49,7 @@ class _Row(NamedTuple):
     words: list[str]
     """The name, and any numbers after it."""
     unused: int
-    """How many fields follow those."""
+    """How many <NA> follow those."""
 
 
 def read(text: str, name: str) -> list[Timeline]:
@@ -96,7 +96,13 @@ def _read_line(line: str) -> _Row | None:
     name, *rest = fields[unused + 2 :]
     words = [name, *takewhile(lambda word: word not in _NOT_GIVEN, rest)]
     check_span(start, end := round(start + duration, 9))
-    return _Row(" ".join(fields[1 : unused - 3]), start, end, words, len(rest) + 1 - len(words))
+    return _Row(
+        " ".join(fields[1 : unused - 3]),
+        start,
+        end,
+        words,
+        sum(field in _NOT_GIVEN for field in rest),
+    )
 
 
 def read_uem(text: str) -> dict[str, list[Span]]:

@@ -97,7 +97,10 @@ def _carried(before: Caption, caption: Caption) -> int:
         return 0
     most = min(len(caption.lines), 4)  # no screen rolls more
     counts = (*range(most - 1, 0, -1), most)  # a line that is said twice is new the second time
-    return next((n for n in counts if before.lines[-n:] == caption.lines[:n]), 0)
+    old, new = (
+        [line.split() for line in lines] for lines in (before.lines[-4:], caption.lines[:4])
+    )
+    return next((n for n in counts if old[-n:] == new[:n]), 0)
 
 
 def _rolls(captions: list[Caption]) -> bool:

@@ -51,4 +51,7 @@ def find_labels(texts: Sequence[str]) -> list[tuple[str | None, int]]:
         sure or (maybe if maybe and maybe[1] in names else None)
         for sure, maybe in zip(bracketed, plain, strict=True)
     )
-    return [(match[1].strip() or None, match.end()) if match else (None, 0) for match in matches]
+    return [
+        (" ".join(match[1].split()) or None, match.end()) if match else (None, 0)
+        for match in matches
+    ]

@@ -19,7 +19,7 @@ from diarist.formats.table import Table, as_typed, write_rows
 
 Item = TypeVar("Item")
 
-_SURELY_SECONDS = re.compile(r":|[.,](?:[1-9]|\d[1-9]|[1-9]0)\s*$")
+_SURELY_SECONDS = re.compile(r":|(?:[.,](?:[1-9]|\d[1-9]|[1-9]0)|[eE](?:-\d+|\+?0+))\s*$")
 
 
 def of_recording(rows: Sequence[tuple[str, Item]], recording: str) -> list[Item]:
