@@ -25,7 +25,6 @@ from benchmarks.suites import (
 )
 from diarist.api.results import gather
 from diarist.cluster.matching import best_pairs
-from diarist.core.options import Settings
 from diarist.core.units import seconds_to_frames
 from diarist.methods import grouping, neural, resegment
 from diarist.models.library import Library
@@ -74,7 +73,7 @@ def steadiness():
 
     def row(milliseconds):
         def task(path):
-            return diarizer.run(path, settings=Settings(start=milliseconds / 1000))
+            return diarizer(path, start=milliseconds / 1000)
 
         return summary(f"{milliseconds} ms", run_each(diarizer, recordings(*SUITES), task))
 

@@ -13,18 +13,19 @@ import numpy as np
 import diarist
 from diarist.audio import load_recording
 from diarist.audio.encode import write_audio
-from diarist.core.errors import DiaristError
-from diarist.core.options import Count, Listening, Settings
+from diarist.core.declarations import with_defaults
+from diarist.core.options import Count, RecordingOptions
 from diarist.formats.events import load_with_events
-from diarist.pipeline.scenes import listen
+from diarist.pipeline.scenes import detect_scenes
 from diarist.pipeline.turns import assemble
-from diarist.runtime.scheduling import run_all
+from diarist.runtime.workers import Workers
 from training.compose import compose
 from training.corpus import load_corpus
 
 SHARED = Path(os.environ.get("DIARIST_SHARED", Path(__file__).parents[2] / "shared")).resolve()
 DATA = SHARED / "data"
 SUITES = ("broadcast", "meeting", "call", "real-meeting", "real-call", "real-talk")
+_WORKERS = Workers()
 os.environ.setdefault("DIARIST_MODELS", str(SHARED / "models"))
 
 
@@ -45,21 +46,19 @@ def corpus():
 
 def run_each(diarizer, items, task):
     """`task(item)` for every item, on all of the diarizer's threads."""
-    results = [result for _, result in run_all(items, task, diarizer.workers)]
-    if errors := [result for result in results if isinstance(result, DiaristError)]:
-        raise errors[0]
-    return results
+    return diarizer.workers.map(task, items)
 
 
 def diarize_files(diarizer, paths):
-    return run_each(diarizer, paths, diarizer.run)
+    return run_each(diarizer, paths, diarizer)
 
 
 def diarize_composed(diarizer, conversations):
-    def task(talk):
-        return diarizer.run(talk.samples, 16_000).replace(name=talk.reference.name)
-
-    return run_each(diarizer, conversations, task)
+    return run_each(
+        diarizer,
+        conversations,
+        lambda talk: diarizer(talk.samples, 16_000, name=talk.reference.name),
+    )
 
 
 def score_suite(suite, results, **options):
@@ -86,14 +85,13 @@ def print_table(header, rows):
 def scenes(*suites):
     """Each recording's scene with its reference, for trying one method many ways."""
     return [
-        (listen(load_recording(path), Listening())[0], reference(path))
-        for path in recordings(*suites)
+        (detect_scenes(load_recording(path))[0], reference(path)) for path in recordings(*suites)
     ]
 
 
 def label(method, scene, count=Count()):
-    heard = [(scene, method(scene, count, None))]
-    return assemble(scene.track.recording, heard, Settings())[0]
+    heard = [(scene, _WORKERS.run(lambda: method(scene, count, None)))]
+    return assemble(scene.track.recording, heard, with_defaults(RecordingOptions))[0]
 
 
 def timed(function, *arguments, **options):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -11,6 +12,8 @@ from diarist.audio import read_samples
 from diarist.cli import run
 from tests.support import EXAMPLE, RATE, SHARED, said_by
 
+# A background shell hands down an ignored Ctrl-C, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ.setdefault("DIARIST_MODELS", str(SHARED / "models"))

@@ -55,7 +55,7 @@ def test_generated_cases_agree_with_md_eval(tmp_path, collar, skip_overlap):
 @pytest.mark.parametrize(("peer", "collar"), [("senko", 0), ("pyannote", 0.25)])
 def test_the_peers_results_agree_with_md_eval(tmp_path, peer, collar):
     hypotheses = gather(SHARED / "peers" / "rttm" / peer)
-    references = [r for name, r in gather(DATA / "eval").items() if name in hypotheses]
+    references = [r for r in gather(DATA / "eval").values() if r.name in hypotheses]
     uem = {name: [(0, 2000)] for name in hypotheses}
     agree_with_md_eval(tmp_path, references, list(hypotheses.values()), uem, collar, False)
 

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from diarist.cluster.matching import best_pairs
-from diarist.core.options import check_seconds
 from diarist.core.spans import Span
 from diarist.core.units import Floats, Ints, Seconds
 from diarist.results.diarization import Diarization
@@ -94,7 +93,6 @@ class Pieces:
 
 
 def _collars(reference: Diarization, collar: Seconds) -> list[Span]:
-    check_seconds(collar=collar)
     edges = (edge for turn in reference for edge in (turn.start, turn.end)) if collar else ()
     return [(max(0, edge - collar), edge + collar) for edge in edges]
 

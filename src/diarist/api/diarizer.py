@@ -2,180 +2,125 @@
 
 from __future__ import annotations
 
-import hashlib
-import logging
-import threading
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Unpack, cast
 
-import numpy as np
-
-from diarist.api.listening import load, with_options
-from diarist.audio import Recording, Source, load_recording
-from diarist.core.errors import KnownSpeakerError, OptionError
-from diarist.core.options import Listening, Settings
-from diarist.core.records import speaker_label
-from diarist.core.units import Floats
-from diarist.core.version import __version__
-from diarist.detect.scene import EVENT_KINDS, Scene
+from diarist.api.people import Current, people_in, require_people
+from diarist.api.sources import DECODING_SHARE, open_recording
+from diarist.api.turns_task import TurnsTask, parameters_of
+from diarist.audio import Recording, Source
+from diarist.core.declarations import public, with_defaults
+from diarist.core.errors import OptionError
+from diarist.core.options import DiarizeOptions, RecordingOptions, check_together
 from diarist.methods import METHODS, Method, method_named
 from diarist.models.library import Library
-from diarist.pipeline import naming
-from diarist.pipeline.naming import speaker_voices
-from diarist.pipeline.scenes import listen
-from diarist.pipeline.sides import label_scenes
-from diarist.pipeline.turns import assemble
+from diarist.pipeline.diarize import Diarized, diarize_recording
 from diarist.results.diarization import Diarization
-from diarist.runtime.files import PathLike
-from diarist.runtime.workers import Workers
+from diarist.runtime.workers import OnProgress, Workers, stage
 from diarist.speakers.known import KnownFolder
-from diarist.speakers.people import People, match_threshold
-
-logger = logging.getLogger(__name__)
+from diarist.speakers.people import People
 
 
-def describe_people(
-    folder: KnownFolder, model: str, describe: Callable[[Scene], Floats], workers: Workers
-) -> dict[str, Floats]:
-    """The rows of everybody whose clips hold speech."""
+@public
+def diarize(
+    source: Source,
+    sample_rate: int | None = None,
+    *,
+    progress: OnProgress | None = None,
+    **options: Unpack[DiarizeOptions],
+) -> Diarization:
+    """Find who spoke when. For many recordings a `Diarizer` is the better choice.
 
-    def describe_clip(path: PathLike) -> Floats:
-        scenes = listen(load_recording(path), Listening(channels="mix"))
-        return describe(scenes[0]) if scenes else np.zeros((0, 0))
+    >>> diarize("examples/conversation.opus").speakers
+    ('SPEAKER_00', 'SPEAKER_01', 'SPEAKER_02')
 
-    people = folder.describe(model, partial(workers.map, describe_clip))
-    if silent := [name for name, rows in people.items() if not len(rows)]:
-        logger.warning("%s: no speech in the clips of %s", folder.path, ", ".join(silent))
-    return {name: rows for name, rows in people.items() if len(rows)}
-
-
-def require_people(folder: KnownFolder, people: Collection[str]) -> None:
-    if not people:
-        raise KnownSpeakerError(
-            f"{folder.path}: nobody is enrolled there; see `diarist enroll --help`"
-        )
-
-
-@dataclass(frozen=True)
-class Analysis:
-    result: Diarization
-    voices: Callable[[], dict[str, Floats]]
-    """A row of `Groups` for each speaker who said enough."""
-
-    def named(self, people: People, *, one_each: bool, strangers: str | None = None) -> Diarization:
-        """The rest are numbered afresh, or all get the label `strangers`."""
-        matches = people.match(self.voices(), one_each=one_each)
-        unknown = [speaker for speaker in self.result.speakers if speaker not in matches]
-        names = {
-            speaker: strangers or speaker_label(index) for index, speaker in enumerate(unknown)
-        }
-        names |= {speaker: name for speaker, (name, _) in matches.items()}
-        return self.result.rename(names).replace(match_scores=dict(sorted(matches.values())))
-
-
-class Diarizer:
-    """Holds the models and threads for any number of recordings. Safe to call from many threads.
-
-    `method` is a name or a configured method, `voice_model` is "campplus", "builtin" or an ONNX
-    file, `known` is a folder of known speakers, read once, and `remove` lists the kinds of event
-    that are kept out of speech. `options` are the fields of `Settings`; a call can override them.
+    Parameters
+    ----------
+    source
+        A path, bytes, a binary file object, an array, or `{"waveform": ..., "sample_rate": ...}`.
+    sample_rate
+        Of an array, in hertz.
+    progress
+        Called now and then, on the calling thread, with the share that is done.
     """
+    return Diarizer(**options)(source, sample_rate, progress=progress)
 
-    def __init__(
+
+class Diarizer(TurnsTask):
+    """Holds the models and threads for any number of recordings. Many threads may call it."""
+
+    @public
+    def __init__(self, *, save_embeddings: bool = False, **options: Unpack[DiarizeOptions]) -> None:
+        """With `save_embeddings`, the JSON that `process` writes holds each speaker's embedding."""
+        self.options = options = with_defaults(DiarizeOptions, options)
+        check_together(options)
+        super().__init__({**options, "save_embeddings": save_embeddings})
+        if isinstance(method := options["method"], str):
+            method = method_named(method, METHODS)
+        elif not (callable(method) and hasattr(method, "models")):
+            raise OptionError(f"{method.name} is not a method of diarizing")
+        self.method = cast(Method, method)
+        self.library = Library(options["voice_model"])
+        self._known: Current[People] | None = None
+        if options["known"] is not None:
+            folder = KnownFolder(options["known"])
+            # On threads of its own, since all of the diarizer's may be waiting for the answer.
+            self._known = Current(
+                folder, lambda: people_in(folder, self.library, Workers(options["threads"]))
+            )
+        self._loaded = False
+
+    @public
+    def __call__(
         self,
+        source: Source,
+        sample_rate: int | None = None,
         *,
-        method: str | Method = "neural",
-        voice_model: PathLike | None = None,
-        known: PathLike | None = None,
-        threads: int | None = None,
-        remove: Collection[str] = EVENT_KINDS,
-        **options: Any,
-    ) -> None:
-        self.settings = with_options(Settings(), options)
-        if set(remove) - set(EVENT_KINDS):
-            raise OptionError(f"remove must be a list of some of {', '.join(EVENT_KINDS)}")
-        self.method: Method = method_named(method, METHODS) if isinstance(method, str) else method
-        self.remove = tuple(remove)
-        self.known = None if known is None else KnownFolder(known)
-        self.library = Library(voice_model)
-        self.workers = Workers(threads)
-        self._people: People | None = None
-        self._lock = threading.Lock()
+        name: str | None = None,
+        progress: OnProgress | None = None,
+        **options: Unpack[RecordingOptions],
+    ) -> Diarization:
+        """As `diarize`. `name` is the result's, and the options override the diarizer's own."""
+        options = with_defaults(RecordingOptions, self.options, options)
+        check_together(options)
+        self.load()
+
+        def run() -> Diarization:
+            diarized = self.diarized(open_recording(source, sample_rate, options, name), options)
+            people = self.people
+            return diarized.named(people, one_each=True) if people else diarized.result
+
+        return self.workers.run(run, progress)
+
+    def diarized(self, recording: Recording, options: RecordingOptions) -> Diarized:
+        """The speakers and their voices, before any is named."""
+        with stage(1 - DECODING_SHARE):
+            return diarize_recording(
+                recording, self.method, self.library, options, with_voices=self.needs_voices
+            )
+
+    @property
+    def needs_voices(self) -> bool:
+        return bool(self._known or self.arguments["save_embeddings"])
 
     def load(self) -> tuple[str, ...]:
         """Load the models and the known speakers now, not at the first call. Names the models."""
-        with self._lock:
-            models = self.method.models(self.library)
-            if self.known and self._people is None:
-                people = self.people_in(self.known)
-                require_people(self.known, people.rows)
-                self._people = people
+        models = self.method.models(self.library)
+        if self._known and not self._loaded:  # later, everybody may have been removed on purpose
+            require_people(self._known.folder, self._known().rows)
+            self._loaded = True
         return models
 
     @property
     def people(self) -> People | None:
+        """Those in the known folder at this moment."""
+        return self._known() if self._known else None
+
+    def dependencies(self) -> object:
         self.load()
-        return self._people
+        if self.needs_voices:
+            self.library.voice()
+        known = self._known.folder.stamp() if self._known else None
+        return parameters_of(self.method), self.library.weights(), known
 
-    def fingerprint(self) -> str:
-        """Text that differs whenever this diarizer could give another result."""
-        models, digest = self.load(), hashlib.sha256()
-        for name, row in self._people.rows.items() if self._people else ():
-            digest.update(name.encode() + row.round(2).tobytes())
-        voice = self.library.voice().identity if models else ""
-        parts = (__version__, self.method.name, models, voice, self.settings, self.remove)
-        return f"{parts} {digest.hexdigest()}"
-
-    def people_in(self, folder: KnownFolder) -> People:
-        voice = self.library.voice()
-        rows = describe_people(
-            folder, voice.identity, partial(naming.describe_clip, voice=voice), self.workers
-        )
-        return People(rows, match_threshold(voice))
-
-    def __call__(
-        self, source: Source, sample_rate: int | None = None, **options: Any
-    ) -> Diarization:
-        settings = with_options(self.settings, options)
-        self.load()
-        return self.workers.run(lambda: self.run(source, sample_rate, settings))
-
-    def run(
-        self,
-        source: Source,
-        sample_rate: int | None = None,
-        settings: Settings | None = None,
-    ) -> Diarization:
-        """As a call, but on the current thread and as part of a job that can be watched."""
-        settings = settings or self.settings
-        return self.run_on(load(source, sample_rate, settings), settings)
-
-    def run_on(self, recording: Recording, settings: Settings) -> Diarization:
-        analysis = self.analyse(recording, settings)
-        return analysis.named(self._people, one_each=True) if self._people else analysis.result
-
-    def analyse(self, recording: Recording, settings: Settings) -> Analysis:
-        models = self.load()
-        scenes = listen(recording, settings, self.remove)
-        heard = label_scenes(scenes, self.method, settings, self.library, self.remove)
-        result, parts = assemble(recording, heard, settings)
-
-        def voices() -> dict[str, Floats]:
-            by_track = [speaker_voices(*track, self.library.voice()) for track in heard]
-            found = {
-                name: [g.rows[s] for t, s in own if (g := by_track[t])]
-                for name, own in parts.items()
-            }
-            return {name: np.sum(rows, axis=0) for name, rows in found.items() if rows}
-
-        return Analysis(result.replace(method=self.method.name, models=models), voices)
-
-
-def diarize(source: Source, sample_rate: int | None = None, **options: Any) -> Diarization:
-    """Who spoke when in a path, a binary file object, or an array with its `sample_rate`.
-
-    `options` are those of `Diarizer`, which is the better choice for many recordings.
-    """
-    return Diarizer(**options)(source, sample_rate)
+    def work(self, source: Source, name: str) -> Diarization:
+        return self(source, name=name)

@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import io
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import load
+from diarist.api.people import people_in
+from diarist.api.results import narrowed
+from diarist.api.sources import open_recording
 from diarist.audio import Recording, Source, load_recording
 from diarist.audio.encode import encoder
 from diarist.audio.recording import describe
+from diarist.batch.task import Task
+from diarist.core.declarations import picked, public, with_defaults
 from diarist.core.errors import KnownSpeakerError, OptionError
-from diarist.core.options import Listening, Settings, Stretch
+from diarist.core.options import ClipOptions, DiarizeOptions, ThreadOptions, stretch
+from diarist.core.records import Turn
 from diarist.core.spans import Span, subtract
 from diarist.core.units import Floats, Seconds
-from diarist.pipeline.scenes import listen
-from diarist.results import diarization
-from diarist.results.diarization import Diarization
+from diarist.pipeline.scenes import detect_scenes
+from diarist.results.diarization import Diarization, load
 from diarist.runtime.files import PathLike
 from diarist.runtime.workers import Workers
 from diarist.speakers.known import KnownFolder, check_name
@@ -62,99 +66,104 @@ def _as_flac(blocks: Iterable[Floats], recording: Recording, channels: int) -> b
     return buffer.getvalue()
 
 
-def enroll_with(
-    diarizer: Diarizer,
-    folder: KnownFolder,
-    name: str,
-    source: Source,
-    sample_rate: int | None = None,
-    stretch: Stretch = Stretch(),
-    taken_from: tuple[Diarization, str] | None = None,
-) -> Path:
-    name, label = check_name(name), describe(source)
-    spans = _spans_of(*taken_from) if taken_from else None
+class _Clip(NamedTuple):
+    label: str
+    flac: bytes
+    voices: Mapping[str, Floats]
 
-    def cut_and_check() -> tuple[bytes, dict[str, Floats]]:
-        recording = load(source, sample_rate, stretch, keep_rate=True)
-        channels = speaker_channels(
-            recording, taken_from[0].by_speaker()[taken_from[1]] if taken_from else []
-        )
-        channels = channels[:_MAX_STORED_CHANNELS]
-        cutter = Cutter(recording)
-        blocks = list(
-            cutter.joined([(recording.start, recording.end)] if spans is None else spans, channels)
-        )
-        if not blocks:
+
+class Enroller(Task[_Clip]):
+    """Cuts and checks clips of one person, which `add` then stores."""
+
+    @public
+    def __init__(
+        self,
+        *,
+        result: Diarization | PathLike | None = None,
+        speaker: str | None = None,
+        **options: Unpack[ClipOptions],
+    ) -> None:
+        """With a `result`, a clip is what `speaker` says in it."""
+        self._options = options = with_defaults(ClipOptions, options)
+        super().__init__({**options, "result": result, "speaker": speaker})
+        self.suffixes = {"flac": ".flac"}
+        stretch(options)
+        self._diarizer = Diarizer(voice_model=options["voice_model"])
+        self._turns: list[Turn] = []
+        self._spans: list[Span] | None = None
+        if result is not None and speaker is not None:
+            whole = result if isinstance(result, Diarization) else load(result)
+            part = narrowed(whole, picked(DiarizeOptions, options))
+            self._spans, self._turns = _spans_of(part, speaker), part.by_speaker()[speaker]
+        elif result is not None or speaker is not None:
+            raise OptionError("a result and a speaker in it must be given together")
+
+    def check_count(self, recordings: int) -> None:
+        if self._turns and recordings > 1:
+            raise OptionError("a result describes one recording, so give one")
+
+    def dependencies(self) -> object:
+        return self._diarizer.dependencies()
+
+    def work(self, source: Source, name: str, sample_rate: int | None = None) -> _Clip:
+        label = describe(source)
+        recording = open_recording(source, sample_rate, self._options, keep_rate=True)
+        channels = speaker_channels(recording, self._turns)[:_MAX_STORED_CHANNELS]
+        spans = [(recording.start, recording.end)] if self._spans is None else self._spans
+        if not (blocks := list(Cutter(recording).joined(spans, channels))):
             raise KnownSpeakerError(f"{label}: there is no speech to enrol")
         flac = _as_flac(blocks, recording, len(channels))
-        analysis = diarizer.analyse(load_recording(io.BytesIO(flac)), Settings())
-        talk = sorted(analysis.result.talk_time().values(), reverse=True)
+        diarized = self._diarizer.diarized(load_recording(flac), self._diarizer.options)
+        talk = sorted(diarized.result.talk_time().values(), reverse=True)
         if sum(talk) < MIN_SPEECH_SECONDS:
             raise KnownSpeakerError(f"{label}: there is no speech to enrol")
         if len(talk) > 1 and talk[1] > max(1, talk[0] / 20):
             raise KnownSpeakerError(
                 f"{label}: {len(talk)} people speak in it; pick one with --start and --end"
             )
-        return flac, analysis.voices()
+        return _Clip(label, flac, diarized.voices)
 
-    flac, voices = diarizer.workers.run(cut_and_check)
-    if folder.path.exists():
-        for other, score in diarizer.people_in(folder).match(voices, one_each=False).values():
-            if other != folder.find(name):
-                logger.warning(
-                    "%s: this voice is already enrolled as %s (similarity %.2f)",
-                    label,
-                    other,
-                    score,
-                )
-    return folder.add(name, flac)
+    def dumps(self, results: Sequence[_Clip], format: str) -> bytes:
+        return results[0].flac
+
+    def add(self, clip: _Clip, folder: KnownFolder, name: str) -> Path:
+        if folder.path.exists():
+            people = people_in(folder, self._diarizer.library, self.workers)
+            for other, score in people.match(clip.voices, one_each=False).values():
+                if other != folder.find(name):
+                    message = "%s: this voice is already enrolled as %s (similarity %.2f)"
+                    logger.warning(message, clip.label, other, score)
+        return folder.add(name, clip.flac)
 
 
+@public
 def enroll(
     folder: PathLike,
     name: str,
     source: Source,
     sample_rate: int | None = None,
     *,
-    start: Seconds = 0,
-    end: Seconds | None = None,
     result: Diarization | PathLike | None = None,
     speaker: str | None = None,
-    **options: Any,
+    **options: Unpack[ClipOptions],
 ) -> Path:
-    """Store a clip of one person, with key tones silenced, and return its path.
+    """Store a clip of one person, with key tones removed, and return its path.
 
     The clip is the whole source, the stretch from `start` to `end`, or what `speaker` says in an
-    earlier `result`. `options` are `voice_model` and `threads`.
+    earlier `result`.
     """
-    stretch = Stretch(start=start, end=end)
-    return enroll_with(
-        Diarizer(**options),
-        KnownFolder(folder),
-        name,
-        source,
-        sample_rate,
-        stretch,
-        speaker_in(result, speaker),
-    )
+    name, enroller = check_name(name), Enroller(result=result, speaker=speaker, **options)
+    clip = enroller.workers.run(lambda: enroller.work(source, name, sample_rate))
+    return enroller.add(clip, KnownFolder(folder), name)
 
 
-def speaker_in(
-    result: Diarization | PathLike | None, speaker: str | None
-) -> tuple[Diarization, str] | None:
-    if result is None and speaker is None:
-        return None
-    if result is None or speaker is None:
-        raise OptionError("a result and a speaker in it must be given together")
-    return (result if isinstance(result, Diarization) else diarization.load(result)), speaker
-
-
-def known_speakers(folder: PathLike, *, threads: int | None = None) -> list[Person]:
+@public
+def known_speakers(folder: PathLike, **options: Unpack[ThreadOptions]) -> list[Person]:
     """Everybody in a folder, with how much speech their clips hold."""
-    workers = Workers(threads)
+    workers = Workers(options.get("threads"))
 
     def speech_seconds(clip: Path) -> Seconds:
-        scenes = listen(load_recording(clip), Listening(channels="mix"))
+        scenes = detect_scenes(load_recording(clip), "mix")
         return sum(float(scene.speech().mean()) * scene.track.recording.end for scene in scenes)
 
     people = KnownFolder(folder).clips()
@@ -164,10 +173,13 @@ def known_speakers(folder: PathLike, *, threads: int | None = None) -> list[Pers
     ]
 
 
+@public
 def rename_speaker(folder: PathLike, old: str, new: str) -> None:
+    """Give a known person another name."""
     KnownFolder(folder).rename(old, new)
 
 
+@public
 def remove_speaker(folder: PathLike, name: str) -> None:
     """Delete a person's clips, and everything derived from them."""
     KnownFolder(folder).remove(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,25 @@ from diarist.audio import Recording
 from diarist.audio.recording import RATES_HZ, as_floats
 from diarist.audio.resample import MAX_CHANNELS, Resampler
 from diarist.audio.track import Track
+from diarist.core.declarations import (
+    Option,
+    Time,
+    declared,
+    picked,
+    public,
+    refuse,
+    seconds,
+    with_defaults,
+)
 from diarist.core.errors import AudioError, OptionError
+from diarist.core.options import (
+    Count,
+    DiarizeOptions,
+    EventOptions,
+    NamingOptions,
+    RecordingOptions,
+    TurnOptions,
+)
 from diarist.core.records import Event, Turn
 from diarist.core.spans import join_spans
 from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Seconds
@@ -23,6 +41,7 @@ from diarist.detect.local_speakers import WINDOW_FRAMES
 from diarist.detect.scene import detect_scene
 from diarist.methods.neural.online import Listener
 from diarist.pipeline.scenes import events_of
+from diarist.pipeline.turns import turns_of
 from diarist.results.diarization import Diarization
 from diarist.runtime.spool import Spool
 
@@ -33,20 +52,30 @@ _RESAMPLED_BLOCKS_HZ = 25
 _MAX_UNTAKEN_EVENTS = 10_000
 
 
+class LiveOptions(TurnOptions, EventOptions, NamingOptions, total=False):
+    latency: Annotated[
+        Time, Option(2, "The most seconds, from 0.5 to 10, between a sound and its turn.")
+    ]
+
+
 class Stream:
-    """Takes blocks of any size, and gives each turn, in parts, within `latency` seconds of audio.
+    """Takes blocks of any size, and gives each turn, in parts, within `latency` of audio."""
 
-    `options` are those of `Diarizer`. Many streams can share one `diarizer` and its models.
-    """
-
+    @public
     def __init__(
         self,
         sample_rate: int = SAMPLE_RATE_HZ,
         *,
-        latency: Seconds = 2,
         diarizer: Diarizer | None = None,
-        **options: Any,
+        **options: Unpack[LiveOptions],
     ) -> None:
+        """Many streams can share one `diarizer`, which then settles the models and the people."""
+        if diarizer:
+            refuse(NamingOptions, options, "beside a diarizer; give it to that")
+        self._diarizer = diarizer or Diarizer(**picked(DiarizeOptions, options))
+        refuse(DiarizeOptions, self._diarizer.options, "for a stream", unless=declared(LiveOptions))
+        self._options = with_defaults(LiveOptions, self._diarizer.options, options)
+        latency = seconds(self._options["latency"])
         if not LATENCIES[0] <= latency <= LATENCIES[1]:
             raise OptionError(
                 f"the latency must be from {LATENCIES[0]} to {LATENCIES[1]} s, not {latency:g}"
@@ -55,13 +84,11 @@ class Stream:
             raise OptionError(
                 f"the sample rate must be from 1,000 to 768,000 Hz, not {sample_rate}"
             )
-        self._diarizer = diarizer or Diarizer(**options)
-        self._settings = self._diarizer.settings
-        if self._diarizer.method.name != "neural" or self._settings.start or self._settings.end:
-            raise OptionError("a stream uses the neural method, from its start to its end")
         self._models = self._diarizer.load()
         self._listener = Listener(
-            self._diarizer.library, self._settings.count, self._diarizer.people
+            self._diarizer.library,
+            Count.of(picked(RecordingOptions, self._options)),
+            self._diarizer.people,
         )
         self._rate_hz, self._resampler = int(sample_rate), Resampler(SAMPLE_RATE_HZ)
 
@@ -168,10 +195,12 @@ class Stream:
         return turns
 
     def _tell(self, recording: Recording, offset: int, span: tuple[float, float]) -> list[Turn]:
-        scene = detect_scene(Track(recording, {0: 1}), self._diarizer.remove)
+        scene = detect_scene(Track(recording, {0: 1}), self._options["remove"])
         labels, names = self._listener.hear(scene, offset)
-        found = (turn for own in labels.turns(scene, self._settings).values() for turn in own)
-        told = Diarization(found, events_of([scene], self._settings)).crop(*span)
+        found = (turn for own in turns_of(labels, scene, self._options).values() for turn in own)
+        told = Diarization(found, events_of([scene], show_keys=self._options["show_keys"])).crop(
+            *span
+        )
         self._events += told.events
         for speaker in map(int, told.speakers):
             names[speaker] = names[speaker] or self._listener.christen(speaker)

@@ -1,61 +1,77 @@
-"""A recording together with its result, for what needs both."""
+"""The turns of a recording, for what needs both: from a result that is given, or by diarizing."""
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any, NamedTuple
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
 
+from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.api.listening import find_events, load
-from diarist.api.results import one_named
-from diarist.audio import Recording, Source
+from diarist.api.results import Results, check_usable_on_result, gather, narrowed, one_named
+from diarist.audio import Recording
 from diarist.audio.recording import at_analysis_rate
+from diarist.core.declarations import picked, with_defaults
 from diarist.core.errors import FormatError, OptionError
-from diarist.core.options import Listening
-from diarist.results.diarization import Diarization, load_all
-from diarist.runtime.files import PathLike
+from diarist.core.options import DiarizeOptions, RecordingOptions, check_together
+from diarist.results.diarization import Diarization
 
-_LENGTH_SLACK_SECONDS = 2
-
-
-class Pair(NamedTuple):
-    recording: Recording
-    result: Diarization
-    """With events that cover the whole of the recording."""
+_LENGTH_SLACK_SECONDS = 2  # other tools round, and pad their last turn
 
 
-def paired(
-    source: Source,
-    sample_rate: int | None,
-    result: Diarization | PathLike | None,
-    options: dict[str, Any],
-    *,
-    keep_rate: bool,
-) -> Pair:
-    """Without a `result`, the recording is diarized with `options`."""
-    diarizer = Diarizer(**options)
-    settings = diarizer.settings
-    if result is None:
-        diarizer.load()
-    elif diarizer.known:
-        raise OptionError("known speakers are named while diarizing, so leave the result out")
-    given = load_all(Path(result)) if isinstance(result, PathLike) else result
+class TurnSource:
+    """`also` names the options that the caller itself obeys when a result is given."""
 
-    def pair() -> Pair:
-        recording = load(source, sample_rate, settings, keep_rate=keep_rate)
-        if given is None:
-            return Pair(recording, diarizer.run_on(at_analysis_rate(recording), settings))
-        found = one_named(given, recording.name, str(result)) if isinstance(given, list) else given
+    def __init__(
+        self,
+        result: Results | None,
+        options: Mapping[str, Any],
+        also: Iterable[str] = (),
+        *,
+        with_voices: bool = False,
+    ) -> None:
+        self._origin, self._also = result, ("stream", *also)
+        self.options = with_defaults(DiarizeOptions, options)
+        check_together(self.options)
+        self._diarizer = None
+        if result is None:
+            self._diarizer = Diarizer(save_embeddings=with_voices, **self.options)
+        else:
+            if with_voices:
+                raise OptionError("embeddings come from diarizing, so give only the audio")
+            check_usable_on_result(options, self._also)
+            self._given = gather(result)
+
+    def load(self) -> None:
+        if self._diarizer:
+            self._diarizer.load()
+
+    def dependencies(self) -> object:
+        if self._diarizer:
+            return self._diarizer.dependencies()
+        text = "".join(formats.dumps([result], "json") for result in self._given.values())
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+    def check_count(self, recordings: int) -> None:
+        in_folder = isinstance(self._origin, str | os.PathLike) and os.path.isdir(self._origin)
+        if not self._diarizer and not in_folder and len(self._given) == 1 < recordings:
+            raise OptionError(f"{self._origin}: describes one recording; give a folder of results")
+
+    def __call__(
+        self, recording: Recording, overrides: Mapping[str, Any] | None = None
+    ) -> Diarization:
+        if self._diarizer:
+            return self._diarizer(
+                at_analysis_rate(recording), **picked(RecordingOptions, overrides or {})
+            )
+        options = with_defaults(DiarizeOptions, self.options, overrides or {})
+        check_usable_on_result(options, self._also)
+        found = one_named(self._given, recording.name, self._origin)
         last = max((turn.end for turn in found), default=0)
-        if settings.end is None and last > recording.end + _LENGTH_SLACK_SECONDS:
+        if options["end"] is None and last > recording.end + _LENGTH_SLACK_SECONDS:
             raise FormatError(
                 f"{found.name}: its turns run to {last:.0f} s, but the audio of"
                 f" {recording.name} ends at {recording.end:.0f} s"
             )
-        covers = found.start <= recording.start and found.end >= recording.end - 0.01
-        if not (found.events and covers):  # key tones must be silenced wherever they are
-            fresh = find_events(at_analysis_rate(recording), Listening(channels=settings.channels))
-            found = found.replace(events=fresh.events, start=0, duration=recording.end)
-        return Pair(recording, found.crop(recording.start, recording.end))
-
-    return diarizer.workers.run(pair)
+        return narrowed(found, options)

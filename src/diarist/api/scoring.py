@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -14,9 +15,9 @@ from diarist.analysis import change_score
 from diarist.analysis.change_score import ChangeScore, change_times
 from diarist.analysis.identification import TrackingScore, score_tracking
 from diarist.analysis.score import Score, score_recording
-from diarist.api.results import Results, by_file_id, files_in, gather
+from diarist.api.results import Results, by_identity, gather, paired_names, read_under
+from diarist.core.declarations import Time, public, seconds
 from diarist.core.errors import FormatError
-from diarist.core.options import check_seconds
 from diarist.core.records import Change
 from diarist.core.spans import Span
 from diarist.core.units import Seconds
@@ -29,6 +30,7 @@ from diarist.runtime.files import PathLike, read_text
 logger = logging.getLogger(__name__)
 
 Uem: TypeAlias = Mapping[str, Sequence[Span]] | PathLike
+Found = TypeVar("Found", bound=Sized)
 Scored = TypeVar("Scored", Score, TrackingScore, ChangeScore)
 
 
@@ -43,18 +45,28 @@ class Report(Generic[Scored]):
         return reduce(add, self.files.values())
 
 
-def _missing(
-    reference: Results, references: Mapping[str, Any], hypotheses: Mapping[str, Any]
-) -> tuple[str, ...]:
+def _is_one(side: object, held: Mapping[str, Any]) -> bool:
+    return len(held) == 1 and not (isinstance(side, PathLike) and os.path.isdir(side))
+
+
+def _matched(
+    reference: Results,
+    references: Mapping[str, Any],
+    hypothesis: object,
+    hypotheses: Mapping[str, Found],
+) -> tuple[dict[str, Found], tuple[str, ...]]:
+    """The hypotheses under their references' names, and the references that have none."""
     if not references:
         raise FormatError(f"{reference}: there are no references in it")
-    if missing := tuple(name for name in references if name not in hypotheses):
+    if _is_one(reference, references) and _is_one(hypothesis, hypotheses):
+        return dict.fromkeys(references, *hypotheses.values()), ()
+    pairs = paired_names(references, hypotheses)
+    if missing := tuple(name for name in references if name not in pairs):
         logger.warning("no hypothesis, so all missed: %s", ", ".join(missing))
-    if extra := [
-        name for name, found in hypotheses.items() if name not in references and len(found)
-    ]:
+    used = set(pairs.values())
+    if extra := [name for name, found in hypotheses.items() if name not in used and len(found)]:
         logger.warning("no reference, so not scored: %s", ", ".join(extra))
-    return missing
+    return {name: hypotheses[other] for name, other in pairs.items()}, missing
 
 
 def _read_uem(path: Path) -> Iterable[tuple[str, Sequence[Span]]]:
@@ -67,20 +79,20 @@ def _cases(
     reference: Results, hypothesis: Results, uem: Uem | None
 ) -> tuple[dict[str, tuple[Diarization, Diarization, Sequence[Span] | None]], tuple[str, ...]]:
     """Each reference with its hypothesis and its stretches to score."""
-    references, hypotheses = gather(reference), gather(hypothesis)
-    if isinstance(reference, Diarization) and isinstance(hypothesis, Diarization):
-        hypotheses = dict.fromkeys(references, hypothesis)
+    references = gather(reference)
+    hypotheses, missing = _matched(reference, references, hypothesis, gather(hypothesis))
     if uem is None or isinstance(uem, Mapping):
         spans = {as_field(name): own for name, own in (uem or {}).items()}
     else:
-        spans = by_file_id(files_in(Path(uem), [".uem"]), _read_uem)
-    if uem is not None and references and not spans.keys() & references.keys():
+        spans = by_identity(read_under(Path(uem), _read_uem, [".uem"]))
+    spans = {name: spans[other] for name, other in paired_names(references, spans).items()}
+    if uem is not None and not spans:
         raise FormatError(f"{uem}: the UEM names none of the reference's recordings")
     cases = {
         name: (truth, hypotheses.get(name, Diarization()), spans.get(name))
         for name, truth in references.items()
     }
-    return cases, _missing(reference, references, hypotheses)
+    return cases, missing
 
 
 def _as_fields(result: Diarization) -> Diarization:
@@ -89,11 +101,12 @@ def _as_fields(result: Diarization) -> Diarization:
     return result.replace(turns=(replace(turn, speaker=names[turn.speaker]) for turn in result))
 
 
+@public
 def score(
     reference: Results,
     hypothesis: Results,
     *,
-    collar: Seconds = 0,
+    collar: Time = 0,
     skip_overlap: bool = False,
     uem: Uem | None = None,
     by_name: bool = False,
@@ -112,17 +125,22 @@ def score(
     for name, (truth, guess, spans) in cases.items():
         pair = (_as_fields(truth), _as_fields(guess)) if by_name else (truth, guess)
         files[name] = score_recording(
-            *pair, collar=collar, skip_overlap=skip_overlap, uem=spans, by_name=by_name
+            *pair,
+            collar=seconds(collar, "collar"),
+            skip_overlap=skip_overlap,
+            uem=spans,
+            by_name=by_name,
         )
     return Report(files, missing)
 
 
+@public
 def score_identification(
     reference: Results,
     hypothesis: Results,
     known: PathLike | Iterable[str],
     *,
-    collar: Seconds = 0,
+    collar: Time = 0,
     skip_overlap: bool = False,
     uem: Uem | None = None,
 ) -> Report[TrackingScore]:
@@ -138,7 +156,7 @@ def score_identification(
             _as_fields(truth),
             _as_fields(guess),
             names,
-            collar=collar,
+            collar=seconds(collar, "collar"),
             skip_overlap=skip_overlap,
             uem=spans,
         )
@@ -147,33 +165,34 @@ def score_identification(
     return Report(files, missing)
 
 
+@public
 def score_changes(
     reference: Results,
     hypothesis: Mapping[str, Iterable[Change]] | PathLike,
     *,
-    tolerance: Seconds = 0.5,
+    tolerance: Time = 0.5,
 ) -> Report[ChangeScore]:
     """The hypothesis is each recording's changes, or files of changes or of turns."""
-    check_seconds(tolerance=tolerance)
-    references = gather(
-        reference, lambda path: list(map(Diarization.of, events.load_with_events(path)))
-    )
+
+    def read_turns(path: Path) -> Iterable[tuple[str, Diarization]]:
+        return ((result.name, Diarization.of(result)) for result in events.load_with_events(path))
+
+    def read_times(path: Path) -> Iterable[tuple[str, list[Seconds]]]:
+        if (listed := changes.load(path)) is not None:
+            return listed.items()
+        return ((name, change_times(result)) for name, result in read_turns(path))
+
+    within, references = seconds(tolerance, "tolerance"), gather(reference, read_turns)
     if isinstance(hypothesis, Mapping):
-        found = {
+        offered = {
             as_field(name): [change.time for change in own] for name, own in hypothesis.items()
         }
     else:
-
-        def read(path: Path) -> Iterable[tuple[str, list[Seconds]]]:
-            if (listed := changes.load(path)) is not None:
-                return listed.items()
-            return ((result.name, change_times(result)) for result in events.load_with_events(path))
-
-        found = by_file_id(files_in(Path(hypothesis), [".rttm", *changes.SUFFIXES.values()]), read)
-        if len(references) == len(found) == 1 and Path(hypothesis).is_file():
-            found = dict.fromkeys(references, *found.values())
+        suffixes = [".rttm", *changes.SUFFIXES.values()]
+        offered = by_identity(read_under(Path(hypothesis), read_times, suffixes))
+    found, missing = _matched(reference, references, hypothesis, offered)
     files = {
-        name: change_score.score_changes(change_times(truth), found.get(name, []), tolerance)
+        name: change_score.score_changes(change_times(truth), found.get(name, []), within)
         for name, truth in references.items()
     }
-    return Report(files, _missing(reference, references, found))
+    return Report(files, missing)

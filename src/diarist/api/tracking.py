@@ -1,124 +1,120 @@
-"""Follow known people through a recording, or unknown ones across many."""
+"""Follow known people through a recording."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any, Unpack
 
-from diarist.api.diarizer import Diarizer, describe_people, require_people
-from diarist.api.listening import load, with_options
-from diarist.audio import Source
-from diarist.core.errors import DiaristError, OptionError
-from diarist.core.options import Count, Settings
-from diarist.core.records import OTHER, speaker_label
-from diarist.core.units import Floats
-from diarist.methods import TRACKERS, Method, Tracker, method_named
-from diarist.pipeline.scenes import listen
+from diarist import methods
+from diarist.api.diarizer import Diarizer
+from diarist.api.people import Current, describe_people, require_people
+from diarist.api.sources import DECODING_SHARE, open_recording
+from diarist.api.turns_task import TurnsTask, parameters_of
+from diarist.audio import Recording, Source
+from diarist.core.declarations import Option, picked, public, with_defaults
+from diarist.core.errors import OptionError
+from diarist.core.options import (
+    ConfiguredMethod,
+    Count,
+    RecordingOptions,
+    VoiceOptions,
+    check_together,
+)
+from diarist.core.records import OTHER
+from diarist.models.builtin import builtin_weights
+from diarist.pipeline.scenes import detect_scenes
 from diarist.pipeline.turns import assemble
 from diarist.results.diarization import Diarization
 from diarist.runtime.files import PathLike
-from diarist.runtime.scheduling import run_all
-from diarist.runtime.workers import Workers
+from diarist.runtime.workers import OnProgress, Workers, stage
 from diarist.speakers.known import KnownFolder
-from diarist.speakers.people import LINK_CAUTION, People, match_threshold
 
 
-class NeuralTracking:
+class TrackOptions(RecordingOptions, VoiceOptions, total=False):
+    method: Annotated[
+        str | ConfiguredMethod,
+        Option("neural", "neural, gaussian, gaussian-paper, fusion or gmm-ubm."),
+    ]
+
+
+class _ByDiarizing:
     """Diarize, then name each speaker."""
-
-    def __init__(self, known: PathLike, method: Method, **options: Any) -> None:
-        self._diarizer = Diarizer(known=known, method=method, **options)
-        self._diarizer.load()
-        self.workers = self._diarizer.workers
-
-    def run(self, source: Source, sample_rate: int | None = None) -> Diarization:
-        settings, people = self._diarizer.settings, self._diarizer.people
-        assert people is not None
-        analysis = self._diarizer.analyse(load(source, sample_rate, settings), settings)
-        return analysis.named(people, one_each=False, strangers=OTHER)
-
-
-class PaperTracking:
-    """Compare the sound with each person's model directly."""
-
-    def __init__(
-        self,
-        known: PathLike,
-        method: Tracker,
-        *,
-        threads: int | None = None,
-        voice_model: None = None,
-        **options: Any,
-    ) -> None:
-        self._settings = with_options(Settings(), options)
-        if voice_model or self._settings.count != Count():
-            raise OptionError(f"the {method.name} method takes neither a voice model nor a count")
-        self.workers, folder = Workers(threads), KnownFolder(known)
-        people = describe_people(folder, repr(method), method.describe, self.workers)
-        require_people(folder, people)
-        self._method, self._names = method.name, [*people, OTHER]
-        self._follow = self.workers.run(lambda: method.follow(list(people.values())))
-
-    def run(self, source: Source, sample_rate: int | None = None) -> Diarization:
-        recording = load(source, sample_rate, self._settings)
-        heard = [(scene, self._follow(scene)) for scene in listen(recording, self._settings)]
-        result, parts = assemble(recording, heard, self._settings)
-        names = {label: self._names[own[0][1]] for label, own in parts.items()}
-        return result.rename(names).replace(method=self._method)
-
-
-def tracking(
-    known: PathLike, method: str | Method | Tracker = "neural", **options: Any
-) -> NeuralTracking | PaperTracking:
-    chosen = method_named(method, TRACKERS) if isinstance(method, str) else method
-    if isinstance(chosen, Tracker):
-        return PaperTracking(known, chosen, **options)
-    return NeuralTracking(known, chosen, **options)
-
-
-def track(
-    source: Source, sample_rate: int | None = None, *, known: PathLike, **options: Any
-) -> Diarization:
-    """As `diarize`, but every speaker is a name from the folder `known`, or "Other"."""
-    tracker = tracking(known, **options)
-    return tracker.workers.run(lambda: tracker.run(source, sample_rate))
-
-
-class Linker:
-    """Gives each voice the label that it had in the recordings before."""
 
     def __init__(self, diarizer: Diarizer) -> None:
         self._diarizer = diarizer
-        self._known = diarizer.people
-        self._met = People({}, match_threshold(diarizer.library.voice()).raised(LINK_CAUTION))
-        self._labels_given = 0
+        self.dependencies = diarizer.dependencies
 
-    def hear(self, source: Source) -> tuple[Diarization, dict[str, Floats]]:
-        """The slow half, which many threads can do at once."""
-        settings = self._diarizer.settings
-        analysis = self._diarizer.analyse(load(source, None, settings), settings)
-        return analysis.result, analysis.voices()
-
-    def relabel(self, result: Diarization, voices: dict[str, Floats]) -> Diarization:
-        named = self._known.match(voices, one_each=True) if self._known else {}
-        strangers = {speaker: row for speaker, row in voices.items() if speaker not in named}
-        matches = named | self._met.match(strangers, one_each=True)
-        labels = {speaker: label for speaker, (label, _) in matches.items()}
-        for speaker in result.speakers:
-            if speaker not in labels:
-                labels[speaker] = speaker_label(self._labels_given)
-                self._labels_given += 1
-        for speaker, row in strangers.items():
-            self._met.rows[labels[speaker]] = self._met.rows.get(labels[speaker], 0) + row
-        return result.rename(labels).replace(match_scores=dict(matches.values()))
+    def __call__(self, recording: Recording, options: RecordingOptions) -> Diarization:
+        diarized, people = self._diarizer.diarized(recording, options), self._diarizer.people
+        assert people is not None
+        return diarized.named(people, one_each=False, strangers=OTHER)
 
 
-def link(sources: Iterable[Source], **options: Any) -> list[Diarization]:
-    """Diarize each recording so that one person has one label in them all."""
-    diarizer = Diarizer(**options)
-    linker, results = Linker(diarizer), []
-    for _, heard in run_all(list(sources), linker.hear, diarizer.workers):
-        if isinstance(heard, DiaristError):
-            raise heard
-        results.append(linker.relabel(*heard))
-    return results
+class _ByPaper:
+    """Compare the sound with each person's model directly."""
+
+    def __init__(self, folder: KnownFolder, method: methods.Tracker, workers: Workers) -> None:
+        def fit() -> tuple[list[str], Any]:
+            people = describe_people(folder, parameters_of(method), method.describe, workers)
+            require_people(folder, people)
+            return [*people, OTHER], workers.run(lambda: method.follow(list(people.values())))
+
+        self._method, self._fitted = method, Current(folder, fit)
+
+    def dependencies(self) -> object:
+        self._fitted()
+        return parameters_of(self._method), builtin_weights(), self._fitted.folder.stamp()
+
+    def __call__(self, recording: Recording, options: RecordingOptions) -> Diarization:
+        with stage(0.5 - DECODING_SHARE):
+            scenes = detect_scenes(recording, options["channels"], options["remove"])
+        names, follow = self._fitted()
+        with stage(0.5):
+            sides = [(scene, follow(scene)) for scene in scenes]
+        result, origins = assemble(recording, sides, options)
+        renamed = result.rename({label: names[own[0][1]] for label, own in origins.items()})
+        return renamed.replace(method=self._method.name)
+
+
+class Tracker(TurnsTask):
+    """`track` for many recordings."""
+
+    @public
+    def __init__(self, *, known: PathLike, **options: Unpack[TrackOptions]) -> None:
+        """`known` is a folder of known speakers."""
+        self._options = options = with_defaults(TrackOptions, options)
+        check_together(options)
+        super().__init__({**options, "known": known})
+        if isinstance(method := options["method"], str):
+            method = methods.method_named(method, methods.TRACKERS)
+        self._follow: _ByDiarizing | _ByPaper
+        if not isinstance(method, methods.Tracker):
+            shared = picked(RecordingOptions, options)
+            diarizer = Diarizer(
+                known=known, method=method, **picked(VoiceOptions, options), **shared
+            )
+            self._follow = _ByDiarizing(diarizer)
+        elif options["voice_model"] or Count.of(options) != Count():
+            raise OptionError(f"the {method.name} method takes neither a voice model nor a count")
+        else:
+            self._follow = _ByPaper(KnownFolder(known), method, self.workers)
+
+    def dependencies(self) -> object:
+        return self._follow.dependencies()
+
+    def work(self, source: Source, name: str | None, sample_rate: int | None = None) -> Diarization:
+        return self._follow(open_recording(source, sample_rate, self._options, name), self._options)
+
+
+@public
+def track(
+    source: Source,
+    sample_rate: int | None = None,
+    *,
+    known: PathLike,
+    progress: OnProgress | None = None,
+    **options: Unpack[TrackOptions],
+) -> Diarization:
+    """As `diarize`, but every speaker is a name from the folder `known`, or "Other"."""
+    tracker = Tracker(known=known, **options)
+    tracker.dependencies()  # an empty folder is refused before any audio is decoded
+    return tracker.workers.run(lambda: tracker.work(source, None, sample_rate), progress)

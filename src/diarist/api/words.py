@@ -2,42 +2,53 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from diarist import formats
 from diarist.analysis.attribute import assign_speakers
-from diarist.api.results import one_named
+from diarist.api.results import check_usable_on_result, gather, narrowed, one_named
+from diarist.core.declarations import public
 from diarist.core.errors import OptionError
-from diarist.results.diarization import Diarization, load_all
-from diarist.results.transcript import Transcript, load_transcript
+from diarist.core.options import DiarizeOptions
+from diarist.results.diarization import Diarization
+from diarist.results.transcript import Transcript, as_transcript
 from diarist.runtime.files import PathLike
+from diarist.runtime.workers import OnProgress
 
 if TYPE_CHECKING:
     from diarist.audio import Source
 
 
+@public
 def attribute(
-    transcript: Transcript | PathLike,
+    transcript: Transcript | PathLike | Mapping[str, Any] | Iterable[Any],
     source: Diarization | Source,
     sample_rate: int | None = None,
-    **options: Any,
+    *,
+    progress: OnProgress | None = None,
+    **options: Unpack[DiarizeOptions],
 ) -> Transcript:
     """The transcript with a speaker on every word and segment.
 
-    `source` is a result, a file of one, or audio, which is diarized with `options`.
+    Parameters
+    ----------
+    transcript
+        A file, a `Transcript`, the dict that Whisper gives, or faster-whisper's segments.
+    source
+        A result, a file of one, or audio, which is then diarized.
     """
     path = Path(source) if isinstance(source, PathLike) else None
-    results = [source] if isinstance(source, Diarization) else None
-    if path and formats.format_of(path):
-        results = load_all(path)
-    if results and options.get("known"):
-        raise OptionError("known speakers are recognised by voice, so give the audio, not a result")
-    name = results[0].name if results and len(results) == 1 else path.stem if path else ""
-    words = transcript if isinstance(transcript, Transcript) else load_transcript(transcript, name)
-    if results:
-        return assign_speakers(words, one_named(results, Path(words.name).stem, str(path)))
-    from diarist.api.diarizer import diarize
+    if not isinstance(source, Diarization) and not (path and formats.format_of(path)):
+        from diarist.api.diarizer import diarize
 
-    assert not isinstance(source, Diarization)
-    return assign_speakers(words, diarize(source, sample_rate, **options))
+        words = as_transcript(transcript, path.stem if path else "")
+        return assign_speakers(words, diarize(source, sample_rate, progress=progress, **options))
+    if sample_rate is not None:
+        raise OptionError("sample_rate goes only with an array")
+    check_usable_on_result(options)
+    results = gather(source if isinstance(source, Diarization) else path or "")
+    words = as_transcript(transcript, next(iter(results)) if len(results) == 1 else "")
+    result = one_named(results, Path(words.name).stem, path)
+    return assign_speakers(words, narrowed(result, options))

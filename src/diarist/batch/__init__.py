@@ -1,1 +1,1 @@
-"""Many recordings in one run: finding them, resuming, and sharing them among machines."""
+"""The one engine for many recordings: finding them, resuming, and sharing them among machines."""

@@ -2,72 +2,58 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path, PurePosixPath
 
 from diarist.batch.stores import is_url, local_stamp, store_at
 from diarist.core.errors import AudioError
 from diarist.formats.fields import distinct
 from diarist.formats.rttm import as_field
-from diarist.runtime.files import is_media, writable_name
-
-STANDARD_INPUT = "-"
+from diarist.runtime.files import STANDARD_INPUT, is_hidden, is_media, writable_name
 
 
 @dataclass(frozen=True)
 class Input:
     location: str
-    folder: str = ""
-    """Where it lies below the folder that was named, ending in `/`; its result goes there too."""
-    stamp: str = ""
     name: str = ""
+    """The recording's identity: its path below the folder that was named, without the suffix."""
+    stamp: str = ""
     from_folder: bool = False
 
 
-def find_inputs(locations: Sequence[str]) -> list[Input]:
-    found: list[Input] = []
+def find_inputs(locations: Sequence[str], outside: str | None = None) -> list[Input]:
+    """Folders are searched, but not their subfolder `outside`, where a run writes its audio."""
+    found: dict[str, Input] = {}
+    by_folder: dict[str, dict[str, str]] = defaultdict(dict)
     for location in dict.fromkeys(locations):
         store = store_at(location)
         if location == STANDARD_INPUT or not store.is_folder():
-            found.append(
-                Input(
-                    location,
-                    stamp=store.stamps().get("", "")
-                    if is_url(location)
-                    else local_stamp(Path(location)),
-                )
-            )
+            stamp = store.stamps().get("", "") if is_url(location) else local_stamp(Path(location))
+            found[location], by_folder[""][location] = Input(location, stamp=stamp), ""
             continue
         # Several folders each keep their own name, so that their trees do not mix.
-        top = [Path(location).resolve().name] if len(locations) > 1 else []
-        before = len(found)
-        for name, stamp in sorted(store.stamps().items()):
-            *folders, file = PurePosixPath(name).parts
-            if is_media(file) and not any(folder.startswith((".", "/")) for folder in folders):
-                found.append(
-                    Input(
-                        store.locate(name),
-                        "".join(f"{f}/" for f in top + folders),
-                        stamp,
-                        from_folder=True,
-                    )
-                )
-        if len(found) == before:
+        top = f"{Path(location).resolve().name}/" if len(locations) > 1 else ""
+        left_out = outside and os.path.relpath(outside, location).replace(os.sep, "/") + "/"
+        stamps = {
+            name: stamp
+            for name, stamp in sorted(store.stamps().items())
+            if is_media(PurePosixPath(name).name)
+            and not is_hidden(name)
+            and not (left_out and name.startswith(left_out))
+        }
+        if not stamps:
             raise AudioError(f"{location}: there are no recordings in this folder")
-    names: dict[str, str] = {}
-    for _, group in groupby(sorted(found, key=_folder_key), _folder_key):
-        places = [item.location for item in group]
-        names |= zip(places, result_names(places), strict=True)
-    return list(
-        {item.location: replace(item, name=names[item.location]) for item in found}.values()
-    )
-
-
-def _folder_key(item: Input) -> str:
-    return item.folder.casefold()
+        for name, stamp in stamps.items():
+            place, folder = store.locate(name), top + name.removesuffix(PurePosixPath(name).name)
+            found[place] = Input(place, stamp=stamp, from_folder=True)
+            by_folder[folder.casefold()][place] = writable_name(folder)
+    for folders in by_folder.values():
+        for place, stem in zip(folders, result_names(list(folders)), strict=True):
+            found[place] = replace(found[place], name=folders[place] + stem)
+    return list(found.values())
 
 
 def result_names(locations: Sequence[str]) -> list[str]:

@@ -16,11 +16,13 @@ from diarist.core.errors import DiaristError, OptionError
 from diarist.core.version import __version__
 
 COMMANDS = {
+    "transcribe": "Write down who said what.",
     "diarize": "Find who spoke when.",
     "attribute": "Put a speaker on every word of a transcript.",
     "review": "Make a page for checking and correcting a result.",
     "stats": "Count talk time, turns and interruptions.",
     "split": "Write each speaker's audio.",
+    "redact": "Remove key tones, people or stretches from audio.",
     "convert": "Convert turns between formats.",
     "enroll": "Introduce a person by their voice.",
     "known": "List, rename or remove known people.",
@@ -90,9 +92,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that it too leaves no partial file
+    for name in ("SIGTERM", "SIGHUP"):  # so that these too save, and leave no partial file
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     status = run(sys.argv[1:])
     if status == INTERRUPTED:  # do not wait for a worker that is blocked on its input
         os._exit(status)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 from diarist.api.words import attribute
+from diarist.batch.stores import standard_input_or
+from diarist.batch.task import files_behind
+from diarist.cli.batch import progress_bar
 from diarist.cli.console import write_out
-from diarist.cli.options import Diarizing, Overwrite
-from diarist.cli.output import audio_source
+from diarist.cli.options import Overwrite, spelt_out
+from diarist.core.options import DiarizeOptions
 from diarist.formats import transcripts
 from diarist.runtime.files import check_output, identities
 
 
+@spelt_out("Diarizing")
 def command(
     transcript: Path,
     source: str,
@@ -23,7 +27,7 @@ def command(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     format: str | None = None,
     overwrite: Overwrite = False,
-    diarizing: Diarizing = Diarizing(),
+    **options: Unpack[DiarizeOptions],
 ) -> None:
     """Put a speaker on every word of a transcript.
 
@@ -38,10 +42,15 @@ def command(
     output
         The file to write; its suffix picks the format. Otherwise the text is printed.
     format
-        txt, md, json, srt or vtt, where no suffix names it.
+        txt, md, docx, html, json, csv, srt, vtt, stm, textgrid or elan, where no suffix names it.
     """
-    name, inputs = transcripts.output_format(output, format), [transcript, Path(source)]
+    output = None if str(output) == "-" else output
+    name, inputs = (
+        transcripts.output_format(output, format),
+        [transcript, source, *files_behind(options)],
+    )
     if output:
         check_output(output, overwrite=overwrite, inputs=identities(inputs))
-    words = attribute(transcript, audio_source(source), **diarizing.options())
-    write_out(transcripts.WRITERS[name](words), output, inputs, overwrite=overwrite)
+    with progress_bar("diarizing") as progress:
+        words = attribute(transcript, standard_input_or(source), progress=progress, **options)
+    write_out(transcripts.dumps(words, name), output, inputs, overwrite=overwrite)

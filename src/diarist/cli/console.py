@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from diarist.core.errors import OutputError
@@ -20,15 +21,17 @@ def printable(text: str) -> str:
 
 
 def report(message: str) -> None:
-    print(f"diarist: {printable(message)}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # the terminal has hung up, or the log's disk is full
+        print(f"diarist: {printable(message)}", file=sys.stderr, flush=True)
 
 
-def emit(text: str) -> None:
+def emit(text: str | bytes) -> None:
     """Standard output is UTF-8 whatever the locale, as a file would be."""
     if sys.stdout.isatty():
+        text = text if isinstance(text, str) else text.decode(errors="replace")
         text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
     try:
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.write(text.encode(errors="replace") if isinstance(text, str) else text)
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise
@@ -41,16 +44,18 @@ def format_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
 ) -> str:
     """Aligned columns: text to the left, then numbers to the right."""
-    cells = [[printable(str(cell)) for cell in row] for row in [header, *rows]]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = (
-        "  ".join(
-            cell.ljust(width) if index < text_columns else cell.rjust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        for row in cells
-    )
-    return "".join(f"{line.rstrip()}\n" for line in lines)
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table, cells = Table(box=None, pad_edge=False, show_header=False), [header, *rows]
+    columns = [[printable(str(cell)) for cell in column] for column in zip(*cells, strict=True)]
+    for index in range(len(columns)):
+        table.add_column(justify="left" if index < text_columns else "right", no_wrap=True)
+    # A column is one cell of many lines, which Rich lays out several times as fast as many rows.
+    table.add_row(*(Text("\n".join(column)) for column in columns))
+    lines = Console(width=1 << 20).render_lines(table, pad=False)
+    return "".join("".join(part.text for part in line).rstrip() + "\n" for line in lines)
 
 
 def emit_table(
@@ -59,10 +64,13 @@ def emit_table(
     emit(format_table(header, rows, text_columns))
 
 
-def write_out(text: str, path: Path | None, inputs: Iterable[Path], *, overwrite: bool) -> None:
+def write_out(
+    text: str | bytes, path: Path | None, inputs: Iterable[object], *, overwrite: bool
+) -> None:
     """To a file that is not one of the inputs, or else to standard output."""
     if path is None or str(path) == "-":
         emit(text)
     else:
         check_output(path, overwrite=overwrite, inputs=identities(inputs))
-        write_bytes(path, text.encode(errors="backslashreplace"), overwrite=overwrite)
+        data = text.encode(errors="backslashreplace") if isinstance(text, str) else text
+        write_bytes(path, data, overwrite=overwrite)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Unpack
+
 from diarist.api.diarizer import Diarizer
-from diarist.batch.cluster import Cluster
-from diarist.cli.options import Audio, Diarizing, Output
-from diarist.cli.output import TURNS, Delivery, on_workers
+from diarist.cli.batch import run_task, show_timeline
+from diarist.cli.options import Audio, Output, SaveEmbeddings, spelt_out
+from diarist.core.options import DiarizeOptions
 
 
+@spelt_out("Diarizing")
 def command(
     audio: Audio,
     /,
     *,
     output: Output = Output(),
-    diarizing: Diarizing = Diarizing(),
-    scheduler: str | None = None,
+    embeddings: SaveEmbeddings = False,
+    **options: Unpack[DiarizeOptions],
 ) -> int:
     """Find who spoke when.
 
@@ -22,20 +25,6 @@ def command(
     textgrid, elan, audacity and pyannote. A folder is mirrored, and a second run resumes.
 
     Example: `diarist diarize meeting.m4a -o meeting.json`
-
-    Parameters
-    ----------
-    scheduler
-        The address of a Dask scheduler whose workers do the diarizing.
     """
-    diarizer, delivery = Diarizer(**diarizing.options()), Delivery(audio, output, TURNS)
-    if scheduler:
-        cluster = Cluster(scheduler, diarizing.options())
-        delivery.prepare(lambda: cluster.fingerprint)
-        return delivery.run(cluster.run)
-    delivery.prepare(diarizer.fingerprint)
-    if delivery.inputs:
-        diarizer.load()
-    return delivery.run(
-        on_workers(lambda source, name: diarizer.run(source).replace(name=name), diarizer.workers)
-    )
+    diarizer = Diarizer(save_embeddings=embeddings, **options)
+    return run_task(diarizer, audio, output, "diarizing", show=show_timeline)

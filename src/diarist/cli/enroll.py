@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Unpack
 
-from cyclopts import Parameter
-
-from diarist.api.diarizer import Diarizer
-from diarist.api.enrolment import enroll_with, speaker_in
-from diarist.batch.inputs import find_inputs
-from diarist.cli.console import emit, printable, report
-from diarist.cli.options import Audio, Threads, VoiceModel
-from diarist.cli.output import audio_source
-from diarist.core.errors import AudioError, KnownSpeakerError, OptionError
-from diarist.core.options import Stretch
+from diarist.api.enrolment import Enroller
+from diarist.batch.engine import process
+from diarist.cli.batch import progress_bar
+from diarist.cli.console import emit, printable
+from diarist.cli.options import Audio, Scheduler, spelt_out
+from diarist.core.options import ClipOptions
 from diarist.speakers.known import KnownFolder, check_name
 
 
+@spelt_out("Clips")
 def command(
     folder: Path,
     name: str,
     audio: Audio,
     /,
     *,
-    stretch: Annotated[Stretch, Parameter(name="*")] = Stretch(),
     result: Path | None = None,
     speaker: str | None = None,
-    voice_model: VoiceModel = None,
-    threads: Threads = None,
+    scheduler: Scheduler = None,
+    **options: Unpack[ClipOptions],
 ) -> int:
     """Introduce a person with clips of their voice.
 
@@ -45,23 +41,15 @@ def command(
     speaker
         That speaker's label in the result.
     """
-    name, taken_from, places = check_name(name), speaker_in(result, speaker), find_inputs(audio)
-    if taken_from and len(places) > 1:
-        raise OptionError("--result describes one recording, so give one")
-    diarizer, failures = Diarizer(voice_model=voice_model, threads=threads), 0
-    for place in places:
-        try:
-            path = enroll_with(
-                diarizer,
-                KnownFolder(folder),
-                name,
-                audio_source(place.location),
-                None,
-                stretch,
-                taken_from,
-            )
-            emit(f"{printable(str(path))}\n")
-        except (AudioError, KnownSpeakerError) as error:
-            report(str(error))
-            failures += 1
-    return int(failures > 0)
+    name, enroller = check_name(name), Enroller(result=result, speaker=speaker, **options)
+    stored: list[Path] = []
+    with progress_bar("enrolling") as progress:
+        batch = process(
+            enroller,
+            audio,
+            scheduler=scheduler,
+            progress=progress,
+            on_result=lambda clip: stored.append(enroller.add(clip, KnownFolder(folder), name)),
+        )
+    emit("".join(f"{printable(str(path))}\n" for path in stored))
+    return int(bool(batch.failures))

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 from diarist.api.enrolment import known_speakers
 from diarist.cli.console import emit_table, printable
-from diarist.cli.options import Threads
+from diarist.cli.options import spelt_out
 from diarist.core.errors import KnownSpeakerError, OptionError
+from diarist.core.options import ThreadOptions
 from diarist.speakers.known import KnownFolder
 
 
+@spelt_out("Parameters")
 def command(
     folder: Path,
     /,
@@ -26,7 +28,7 @@ def command(
         str | None, Parameter(help="Delete this person's clips, after asking.")
     ] = None,
     yes: Annotated[bool, Parameter(help="Do not ask.")] = False,
-    threads: Threads = None,
+    **options: Unpack[ThreadOptions],
 ) -> None:
     """List the people in a folder of known speakers, or rename or remove one.
 
@@ -40,6 +42,8 @@ def command(
     known = KnownFolder(folder)
     if rename and remove is not None:
         raise OptionError("rename or remove, but not both at once")
+    if yes and remove is None:
+        raise OptionError("--yes goes with --remove")
     if rename:
         known.rename(*rename)
     elif remove is not None:
@@ -48,7 +52,7 @@ def command(
             raise KnownSpeakerError(f"{remove} was not removed; --yes removes without asking")
         known.remove(remove)
     else:
-        emit_table(["name", "clips", "speech s"], known_speakers(folder, threads=threads))
+        emit_table(["name", "clips", "speech s"], known_speakers(folder, **options))
 
 
 def _agrees(question: str) -> bool:

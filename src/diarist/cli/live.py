@@ -6,33 +6,40 @@ import json
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 from diarist import formats
-from diarist.api.live import Stream
+from diarist.api.live import LiveOptions, Stream
 from diarist.audio import live_sources
 from diarist.audio.live_sources import Encoding
+from diarist.batch.task import files_behind
+from diarist.cli.autosave import autosaved
 from diarist.cli.console import emit
-from diarist.cli.options import Overwrite, Threads, VoiceModel
+from diarist.cli.options import Overwrite, spelt_out
+from diarist.core.declarations import picked
 from diarist.core.errors import OptionError
-from diarist.core.options import Settings
+from diarist.core.options import StreamOptions
 from diarist.core.records import Event, Turn
 from diarist.core.units import SAMPLE_RATE_HZ
 from diarist.formats.json_result import live_records
 from diarist.results.diarization import Diarization
-from diarist.runtime.files import check_output
+from diarist.runtime.files import check_output, identities
 
 _VIEW_SECONDS = 60
 Show = Callable[[list[Turn], list[Event], float], None]
 
 
+class _Options(LiveOptions, StreamOptions, total=False):
+    pass
+
+
+@spelt_out("Diarizing")
 def command(
     *,
-    latency: float = 2,
     microphone: bool = False,
     sample_rate: int | None = None,
     encoding: Encoding = "s16le",
@@ -40,13 +47,7 @@ def command(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     format: str | None = None,
     overwrite: Overwrite = False,
-    known: Path | None = None,
-    max_speakers: int | None = None,
-    exclusive: bool = False,
-    min_pause: float = Settings.min_pause,
-    show_keys: bool = False,
-    voice_model: VoiceModel = None,
-    threads: Threads = None,
+    **options: Unpack[_Options],
 ) -> None:
     """Diarize standard input or a microphone as it arrives.
 
@@ -56,8 +57,6 @@ def command(
 
     Parameters
     ----------
-    latency
-        The most seconds, from 0.5 to 10, between a sound and its line.
     microphone
         Listen to the default microphone.
     sample_rate
@@ -67,63 +66,56 @@ def command(
     input_channels
         Of raw PCM.
     output
-        Save the turns, joined, at the end or on Ctrl-C.
+        Keep the turns, joined, in this file as they come.
     format
         Of that file, where no suffix names it.
-    known
-        A folder of known speakers, who then get their names.
-    max_speakers
-        At most this many speakers.
-    exclusive
-        One speaker at a time.
-    min_pause
-        Bridge a speaker's pauses that are shorter than this many seconds.
-    show_keys
-        Say which telephone keys were pressed.
     """
-    if output:
-        format = formats.output_format(output, format)
-        check_output(output, overwrite=overwrite)
+    raw, streams = bool(sample_rate) and not microphone, options.get("stream")
+    if not raw and (encoding != "s16le" or input_channels != 1):
+        raise OptionError(
+            "--encoding and --input-channels describe raw PCM, which needs --sample-rate"
+        )
+    if streams and (raw or microphone):
+        raise OptionError("--stream picks from a container, not from raw PCM or a microphone")
+    if not output and (format or overwrite):
+        raise OptionError("--format and --overwrite go with -o")
     if not microphone and sys.stdin.isatty():
         raise OptionError("pipe audio into this command, or give --microphone")
-    if microphone:
-        sample_rate, blocks = live_sources.microphone(sample_rate)
-    elif sample_rate:
-        blocks = live_sources.raw_pcm(sys.stdin.buffer, encoding, input_channels)
-    else:
-        blocks = live_sources.container(sys.stdin.buffer)
-    stream = Stream(
-        sample_rate or SAMPLE_RATE_HZ,
-        latency=latency,
-        known=known,
-        max_speakers=max_speakers,
-        exclusive=exclusive,
-        min_pause=min_pause,
-        show_keys=show_keys,
-        voice_model=voice_model,
-        threads=threads,
-    )
-
     turns: list[Turn] = []
     events: list[Event] = []
-    try:
-        with suppress(KeyboardInterrupt), _display() as show:
+    if microphone:
+        sample_rate, blocks = live_sources.microphone(sample_rate)
+    elif raw:
+        blocks = live_sources.raw_pcm(sys.stdin.buffer, encoding, input_channels)
+    else:
+        blocks = live_sources.container(sys.stdin.buffer, list(streams) if streams else None)
+    stream = Stream(
+        SAMPLE_RATE_HZ if sample_rate is None else sample_rate, **picked(LiveOptions, options)
+    )
+    with ExitStack() as stack:
+        if output:
+            name = formats.output_format(output, format)
+            check_output(
+                output, overwrite=overwrite, inputs=identities(["-", *files_behind(options)])
+            )
+            stack.enter_context(
+                autosaved(
+                    output, name, lambda: stream.joined(turns[:], events[:]), overwrite=overwrite
+                )
+            )
+        show = stack.enter_context(_display())
 
-            def tell(new_turns: list[Turn]) -> None:
-                new_events = stream.take_events()
-                if output:
-                    turns.extend(new_turns)
-                    events.extend(new_events)
-                show(new_turns, new_events, stream.seconds)
+        def tell(new_turns: list[Turn]) -> None:
+            new_events = stream.take_events()
+            if output:
+                turns.extend(new_turns)
+                events.extend(new_events)
+            show(new_turns, new_events, stream.seconds)
 
+        with suppress(KeyboardInterrupt):
             for block in blocks:
                 tell(stream.feed(block))
             tell(stream.close())
-    finally:  # what was heard before a failure cannot be heard again
-        if output and stream.seconds:
-            stream.joined(turns, events).replace(name=output.stem).save(
-                output, format, overwrite=overwrite
-            )
 
 
 @contextmanager

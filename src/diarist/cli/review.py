@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 from diarist.api.review import review
-from diarist.cli.options import Diarizing, Overwrite
-from diarist.cli.output import audio_source
+from diarist.batch.stores import standard_input_or
+from diarist.cli.batch import progress_bar
+from diarist.cli.options import Overwrite, spelt_out
+from diarist.core.options import DiarizeOptions
 
 
+@spelt_out("Diarizing")
 def command(
     audio: str,
     result: Path | None = None,
@@ -20,7 +23,7 @@ def command(
     output: Annotated[Path, Parameter(alias="-o")],
     transcript: Path | None = None,
     overwrite: Overwrite = False,
-    diarizing: Diarizing = Diarizing(),
+    **options: Unpack[DiarizeOptions],
 ) -> None:
     """Make one page, which works from disk, for checking and correcting a result.
 
@@ -37,11 +40,13 @@ def command(
     transcript
         A transcript to show beside the turns.
     """
-    review(
-        audio_source(audio),
-        output,
-        result,
-        transcript=transcript,
-        overwrite=overwrite,
-        **diarizing.options(),
-    )
+    with progress_bar("making the page") as progress:
+        review(
+            standard_input_or(audio),
+            output,
+            result,
+            transcript=transcript,
+            overwrite=overwrite,
+            progress=progress,
+            **options,
+        )

@@ -11,6 +11,7 @@ from diarist.analysis.identification import TrackingScore
 from diarist.analysis.score import Score, percent
 from diarist.api.scoring import Report, score, score_changes, score_identification
 from diarist.cli.console import emit, emit_table
+from diarist.core.declarations import seconds
 from diarist.core.errors import OptionError
 
 Record = dict[str, float]
@@ -22,11 +23,11 @@ def command(
     /,
     *,
     metric: Literal["der", "identification", "changes"] = "der",
-    collar: float = 0,
+    collar: str = "0",
     skip_overlap: bool = False,
     uem: Path | None = None,
     known: Path | None = None,
-    tolerance: float = 0.5,
+    tolerance: str | None = None,
     format: Literal["table", "json"] = "table",
 ) -> None:
     """Compare results with references. Rates are in percent.
@@ -50,20 +51,22 @@ def command(
     known
         For identification: everybody not in this folder, and all silence, counts as Other.
     tolerance
-        For changes: how many seconds off a change may be.
+        For changes: how many seconds off a change may be. The default is 0.5.
     format
         A table for people, or JSON for programs.
     """
     if (known and metric != "identification") or (
-        metric == "changes" and (collar or skip_overlap or uem)
+        metric == "changes" and (seconds(collar, "collar") or skip_overlap or uem)
     ):
         raise OptionError(
             "--known goes only with --metric identification, and changes take only --tolerance"
         )
+    if tolerance and metric != "changes":
+        raise OptionError("--tolerance goes only with --metric changes")
     region: dict[str, Any] = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem}
     report: Report[Any]
     if metric == "changes":
-        report = score_changes(reference, hypothesis, tolerance=tolerance)
+        report = score_changes(reference, hypothesis, tolerance=tolerance or 0.5)
     elif known:
         report = score_identification(reference, hypothesis, known, **region)
     else:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 from platformdirs import user_state_path
 
 from diarist.api.diarizer import Diarizer
 from diarist.cli.console import report
-from diarist.cli.options import Threads, VoiceModel
+from diarist.cli.options import spelt_out
 from diarist.core.errors import DiaristError, OptionError, require_extra
+from diarist.core.options import NamingOptions
 from diarist.web.limits import Limits
 
 _MAX_MESSAGE_BYTES = 1 << 20
 
 
+@spelt_out("Models")
 def command(
     *,
     host: str = "127.0.0.1",
@@ -26,10 +28,8 @@ def command(
     token: Annotated[str | None, Parameter(env_var="DIARIST_TOKEN")] = None,
     allow_host: list[str] | None = None,
     state: Path | None = None,
-    known: Path | None = None,
-    voice_model: VoiceModel = None,
-    threads: Threads = None,
     limits: Annotated[Limits, Parameter(name="*", group="Limits")] = Limits(),
+    **options: Unpack[NamingOptions],
 ) -> None:
     """Run the HTTP service.
 
@@ -47,8 +47,6 @@ def command(
         A name by which clients reach the service; repeat it for several.
     state
         The folder for uploads, jobs and results.
-    known
-        A folder of known speakers, who then get their names.
     """
     require_extra("fastapi", "serve")
     import uvicorn
@@ -58,7 +56,7 @@ def command(
 
     if not (token or is_loopback(host)):
         raise OptionError(f"listening on {host} needs a token; set DIARIST_TOKEN")
-    diarizer = Diarizer(known=known, voice_model=voice_model, threads=threads)
+    diarizer = Diarizer(**options)
     diarizer.load()
     try:
         listener = socket.create_server(

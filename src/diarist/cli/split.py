@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Unpack
 
 from cyclopts import Parameter
 
 from diarist.api.splitting import Mode, split
+from diarist.batch.stores import standard_input_or
+from diarist.cli.batch import progress_bar
 from diarist.cli.console import report
-from diarist.cli.options import Diarizing, Overwrite
-from diarist.cli.output import audio_source
+from diarist.cli.options import Overwrite, spelt_out
+from diarist.core.options import DiarizeOptions
 
 
+@spelt_out("Diarizing")
 def command(
     audio: str,
     result: Path | None = None,
@@ -23,7 +26,7 @@ def command(
     skip_overlap: bool = False,
     format: Literal["wav", "flac"] = "wav",
     overwrite: Overwrite = False,
-    diarizing: Diarizing = Diarizing(),
+    **options: Unpack[DiarizeOptions],
 ) -> None:
     """Write each speaker's audio, at the source's rate and with key tones silenced.
 
@@ -44,10 +47,17 @@ def command(
     format
         Of the audio written.
     """
-    options: dict[str, Any] = diarizing.options() | {
-        "mode": mode,
-        "skip_overlap": skip_overlap,
-        "format": format,
-    }
-    if not split(audio_source(audio), output, result, overwrite=overwrite, **options):
+    with progress_bar("splitting") as progress:
+        written = split(
+            standard_input_or(audio),
+            output,
+            result,
+            mode=mode,
+            skip_overlap=skip_overlap,
+            format=format,
+            overwrite=overwrite,
+            progress=progress,
+            **options,
+        )
+    if not written:
         report(f"{audio}: nobody speaks, so nothing was written")

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, astuple, fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
 from diarist import formats
 from diarist.analysis.plots import check_plot, plot_stats
 from diarist.analysis.stats import SpeakerStats, Stats, stats, talk_and_turn_correlation
-from diarist.api.results import files_in
+from diarist.api.stats import collect
+from diarist.batch.task import files_behind
+from diarist.cli.batch import progress_bar
 from diarist.cli.console import format_table, printable, write_out
-from diarist.cli.options import Diarizing, Output, Overwrite, Plot
-from diarist.cli.output import TURNS, Delivery, on_workers
-from diarist.core.errors import DiaristError
+from diarist.cli.options import Overwrite, Plot, Scheduler, spelt_out
+from diarist.core.options import DiarizeOptions
 from diarist.formats.table import write_rows
-from diarist.results.diarization import Diarization, load_all
-from diarist.runtime.files import check_output, identities, media_files
+from diarist.runtime.files import check_output, identities
 
 SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"}
 _HEADINGS = ["speaker", "talk s", "share", "turns", "/min", "mean s", "max s", "overlap s"]
@@ -28,6 +27,7 @@ _HEADINGS += ["cuts in", "is cut", "back-ch.", "reply s"]
 _TOTALS = ("duration_seconds", "silence_seconds", "overlap_seconds", "music_seconds")
 
 
+@spelt_out("Diarizing")
 def command(
     sources: list[str],
     /,
@@ -36,7 +36,8 @@ def command(
     format: str | None = None,
     overwrite: Overwrite = False,
     plot: Plot = None,
-    diarizing: Diarizing = Diarizing(),
+    scheduler: Scheduler = None,
+    **options: Unpack[DiarizeOptions],
 ) -> int:
     """Talk time, turns, interruptions and back-channels, for each speaker of each recording.
 
@@ -51,56 +52,22 @@ def command(
     format
         table, json, csv or tsv, where no suffix names it.
     """
+    output = None if str(output) == "-" else output
     name = formats.choose_format(output, format, SUFFIXES)
-    saved, audio = _sorted_by_kind(sources)
-    inputs = [*saved, *map(Path, audio)]
+    inputs = [*sources, *files_behind(options)]
     if output:
         check_output(output, overwrite=overwrite, inputs=identities(inputs))
     if plot:
         check_plot(plot, overwrite=overwrite)
-    delivery = Delivery(audio, Output(), TURNS)
-    recordings = [stats(result) for result in _results(saved, delivery, diarizing)]
-    if recordings:
-        write_out(_dumps(recordings, name), output, inputs, overwrite=overwrite)
+    with progress_bar("diarizing") as progress:
+        batch = collect(
+            sources, resume_beside=output, scheduler=scheduler, progress=progress, **options
+        )
+    if recordings := list(map(stats, batch.results)):
+        write_out(_dumps(recordings, name), output, [*inputs, *batch.read], overwrite=overwrite)
         if plot:
             plot_stats(recordings, plot, overwrite=overwrite)
-    return int(bool(delivery.failures))
-
-
-def _sorted_by_kind(sources: list[str]) -> tuple[list[Path], list[str]]:
-    """Files of turns, and audio. A folder that holds audio stands for its audio."""
-    saved, audio = [], []
-    for source in sources:
-        path = Path(source)
-        if (
-            path.is_dir()
-            and not media_files(path)
-            and (found := files_in(path, formats.WRITABLE.values()))
-        ):
-            saved += found
-        elif formats.format_of(path):
-            saved.append(path)
-        else:
-            audio.append(source)
-    return saved, audio
-
-
-def _results(
-    saved: list[Path], delivery: Delivery[Diarization], diarizing: Diarizing
-) -> Iterator[Diarization]:
-    for path in saved:
-        try:
-            yield from load_all(path)
-        except DiaristError as error:
-            delivery.fail(str(path), error)
-    if delivery.inputs:
-        from diarist.api.diarizer import Diarizer
-
-        diarizer = Diarizer(**diarizing.options())
-        diarizer.load()
-        runner = on_workers(lambda source, _: diarizer.run(source), diarizer.workers)
-        for item, result in delivery.results(runner):
-            yield result.replace(name=item.folder + item.name)
+    return int(bool(batch.failures))
 
 
 def _dumps(recordings: list[Stats], format: str) -> str:

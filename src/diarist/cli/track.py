@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Unpack
 
-from cyclopts import Parameter
-
-from diarist.api.tracking import tracking
-from diarist.cli.options import Audio, Output, Threads, VoiceModel
-from diarist.cli.output import TURNS, Delivery, on_workers
-from diarist.core.options import Settings
+from diarist.api.tracking import Tracker, TrackOptions
+from diarist.cli.batch import run_task, show_timeline
+from diarist.cli.options import Audio, Output, spelt_out
 
 
+@spelt_out("Diarizing")
 def command(
-    audio: Audio,
-    /,
-    *,
-    known: Path,
-    method: str = "neural",
-    output: Output = Output(),
-    settings: Annotated[Settings, Parameter(name="*", group="Diarizing")] = Settings(),
-    voice_model: VoiceModel = None,
-    threads: Threads = None,
+    audio: Audio, /, *, known: Path, output: Output = Output(), **options: Unpack[TrackOptions]
 ) -> int:
     """Follow known people: every speaker is a known name or Other.
 
@@ -33,12 +22,5 @@ def command(
     ----------
     known
         A folder of known speakers.
-    method
-        neural, gaussian, gaussian-paper, fusion or gmm-ubm.
     """
-    delivery = Delivery(audio, output, TURNS)
-    delivery.prepare()
-    tracker = tracking(known, method, voice_model=voice_model, threads=threads, **asdict(settings))
-    return delivery.run(
-        on_workers(lambda source, name: tracker.run(source).replace(name=name), tracker.workers)
-    )
+    return run_task(Tracker(known=known, **options), audio, output, "tracking", show=show_timeline)

@@ -1,4 +1,4 @@
-"""A method's answer, frame by frame, and the turns that it amounts to."""
+"""A method's answer, frame by frame."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from diarist.cluster.groups import Groups
-from diarist.core.arrays import fill_gaps, long_runs, nearest_known, runs
-from diarist.core.options import Settings
-from diarist.core.records import Turn
-from diarist.core.units import FRAME_RATE_HZ, Floats, Ints, Mask, seconds_to_frames
-from diarist.detect.scene import Scene
+from diarist.core.arrays import nearest_known
+from diarist.core.units import Floats, Ints, Mask
 
 NOBODY = -1
 
@@ -47,29 +44,3 @@ class Labels:
     @property
     def present(self) -> list[int]:
         return [speaker for speaker in np.unique(self.speakers).tolist() if speaker != NOBODY]
-
-    def turns(self, scene: Scene, settings: Settings) -> dict[int, list[Turn]]:
-        """Each speaker's turns, in the file's time, under a provisional name."""
-        layers = slice(0, 1 if settings.exclusive else None)
-        speakers, confidence = self.speakers[layers], self.confidence[layers]
-        free = ~scene.occupied
-        recording, turns = scene.track.recording, {}
-        for speaker in self.present:
-            own = speakers == speaker
-            talking = own.any(axis=0) & scene.usable
-            bridged = fill_gaps(talking, seconds_to_frames(settings.min_pause))
-            for first, stop in runs(bridged & ~talking):
-                taken = settings.exclusive and (speakers[0, first:stop] != NOBODY).any()
-                bridged[first:stop] = free[first:stop].all() and not taken
-            kept = long_runs(bridged, seconds_to_frames(settings.min_turn))
-            turns[speaker] = [
-                Turn(
-                    recording.time(first / FRAME_RATE_HZ),
-                    recording.time(stop / FRAME_RATE_HZ),
-                    str(speaker),
-                    round(float(confidence[:, first:stop][own[:, first:stop]].mean()), 3),
-                    scene.track.channel,
-                )
-                for first, stop in runs(kept).tolist()
-            ]
-        return {speaker: found for speaker, found in turns.items() if found}

@@ -10,21 +10,32 @@ import numpy as np
 from diarist.audio import Recording
 from diarist.audio.channels import choose_tracks
 from diarist.core.arrays import long_runs
-from diarist.core.options import Listening
+from diarist.core.options import ChannelMode
 from diarist.core.records import Event
 from diarist.detect.scene import EVENT_KINDS, MIN_ZERO_FRAMES, Scene, detect_scene, mask_events
 from diarist.results.diarization import Diarization
+from diarist.runtime.workers import stage
 
 
-def listen(
-    recording: Recording, settings: Listening, remove: Collection[str] = EVENT_KINDS
+def detect_scenes(
+    recording: Recording, channels: ChannelMode = "auto", remove: Collection[str] = EVENT_KINDS
 ) -> list[Scene]:
-    if not recording.sample_count:
-        return []
-    return [detect_scene(track, remove) for track in choose_tracks(recording, settings.channels)]
+    tracks, scenes = choose_tracks(recording, channels) if recording.sample_count else [], []
+    for track in tracks:
+        with stage(1 / len(tracks)):
+            scenes.append(detect_scene(track, remove))
+    return scenes
 
 
-def events_of(scenes: list[Scene], settings: Listening) -> list[Event]:
+def find_events(
+    recording: Recording, channels: ChannelMode, *, show_keys: bool = False
+) -> Diarization:
+    """A result with no turns."""
+    events = events_of(detect_scenes(recording, channels), show_keys=show_keys)
+    return empty_result(recording).replace(events=events)
+
+
+def events_of(scenes: list[Scene], *, show_keys: bool) -> list[Event]:
     """Music and keys on any track, and zeros on all of them, in the file's time."""
     if not scenes:
         return []
@@ -32,9 +43,7 @@ def events_of(scenes: list[Scene], settings: Listening) -> list[Event]:
     zeros = long_runs(np.all([scene.zeros for scene in scenes], axis=0), MIN_ZERO_FRAMES)
     events = mask_events(music, "music") + mask_events(zeros, "zeros")
     events += [
-        key if settings.show_keys else replace(key, kind="dtmf")
-        for s in scenes
-        for key in s.key_presses()
+        key if show_keys else replace(key, kind="dtmf") for s in scenes for key in s.key_presses()
     ]
     recording = scenes[0].track.recording
     return [Event(recording.time(e.start), recording.time(e.end), e.kind) for e in events]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from diarist.core.options import Count, Settings
+from diarist.core.options import ChannelMode, Count
 from diarist.detect.scene import Scene
 from diarist.methods import Method
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Library
-from diarist.pipeline.scenes import listen
+from diarist.pipeline.scenes import detect_scenes
 from diarist.runtime.workers import stage
 
 _SAME_PERSON_COINCIDENCE = 0.5
@@ -24,18 +23,18 @@ Sides = list[tuple[Scene, Labels]]
 def label_scenes(
     scenes: list[Scene],
     method: Method,
-    settings: Settings,
+    count: Count,
     library: Library,
+    channels: ChannelMode,
     remove: Collection[str],
 ) -> Sides:
     """Run the method on each track, with the bounds on the count applied to all together."""
-    count = settings.count
     if len(scenes) > 1:
         heard = _label_each(scenes, method, Count(), library, share=0.8)
         if sum(bool(labels.present) for _, labels in heard) <= count.most:
             return _meet_count(heard, method, count, library)
-        scenes = listen(scenes[0].track.recording, replace(settings, channels="mix"), remove)
-    if method.default_speakers and settings.channels != "split":
+        scenes = detect_scenes(scenes[0].track.recording, "mix", remove)
+    if method.default_speakers and channels != "split":
         count = Count(*[count.clamp(method.default_speakers)] * 2)
     return _label_each(scenes, method, count, library, share=1)
 

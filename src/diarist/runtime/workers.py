@@ -18,15 +18,12 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from diarist.core.errors import OptionError
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 OnProgress = Callable[[float], object]
 """Takes the share of the work that is done, from 0 to 1."""
 
-MAX_THREADS = 1024
 POLL_SECONDS = 0.1
 _NEARLY_DONE = 0.99
 
@@ -72,8 +69,7 @@ class Workers:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = usable_cores() if threads is None else threads
-        if not 1 <= self.threads <= MAX_THREADS:
-            raise OptionError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+        self.chosen = threads is not None
         self.pool = ThreadPoolExecutor(self.threads, thread_name_prefix="diarist")
 
     def run(self, task: Callable[[], Result], progress: OnProgress | None = None) -> Result:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,9 +9,10 @@ from pydantic import BaseModel, Field
 
 from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.audio import load_recording
+from diarist.api.sources import open_recording
+from diarist.core.declarations import with_defaults
 from diarist.core.errors import AudioError
-from diarist.core.options import MAX_SPEAKERS, Settings
+from diarist.core.options import MAX_SPEAKERS, RecordingOptions, check_together
 from diarist.page import build_page
 from diarist.results.diarization import Diarization
 from diarist.runtime.workers import Job, Workers
@@ -29,15 +29,17 @@ class Options(BaseModel, extra="forbid"):
     min_speakers: int | None = Field(None, ge=1, le=MAX_SPEAKERS)
     max_speakers: int | None = Field(None, ge=1, le=MAX_SPEAKERS)
     exclusive: bool = False
-    min_pause: float = Field(Settings.min_pause, ge=0)
-    min_turn: float = Field(Settings.min_turn, ge=0)
+    min_pause: float = Field(0.6, ge=0)
+    min_turn: float = Field(0.1, ge=0)
     start: float = Field(0, ge=0)
     end: float | None = Field(None, gt=0)
     channels: Literal["auto", "mix", "split"] = "auto"
     show_keys: bool = False
 
-    def settings(self) -> Settings:
-        return replace(Settings(), **self.model_dump(include=set(vars(Settings()))))
+    def settings(self) -> RecordingOptions:
+        options = with_defaults(RecordingOptions, self.model_dump())
+        check_together(options)
+        return options
 
 
 class RequestOptions(Options):
@@ -59,12 +61,12 @@ class Work:
         def task() -> tuple[Diarization, bytes | None]:
             settings, name = self._options.settings(), self._options.name or "upload"
             try:
-                recording = load_recording(
-                    upload, start=settings.start, end=settings.end, max_seconds=self._max_seconds
+                recording = open_recording(
+                    upload, None, settings, name, max_seconds=self._max_seconds
                 )
             except AudioError as error:  # the client has no business with our paths
                 raise type(error)(str(error).replace(str(upload), name)) from None
-            result = self._diarizer.run_on(replace(recording, name=name), settings)
+            result = self._diarizer(recording, **settings)
             return result, build_page(recording, result) if review else None
 
         return self.job.start(task).result()
