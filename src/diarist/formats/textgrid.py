@@ -88,7 +88,7 @@ class _Values:
 
 
 def decode(data: bytes) -> str:
-    """Praat takes what is not Unicode for Latin-1, in Windows' form where that differs."""
+    """Praat can save Latin-1, and reads it where a file is not Unicode. This is a superset."""
     return data.decode("cp1252", errors="replace")
 
 
