@@ -30,7 +30,7 @@ _READERS: dict[str, Callable[[str, str], TimedText]] = {
     ".ctm": listings.read_ctm,
 }
 _RESULTS_WITH_WORDS = (".stm", ".textgrid", ".eaf")
-WRITERS: dict[str, Callable[[TimedText], str]] = {
+_TEXT_WRITERS: dict[str, Callable[[TimedText], str]] = {
     "txt": prose.write_text,
     "md": prose.write_markdown,
     "html": prose.write_html,
@@ -42,7 +42,7 @@ WRITERS: dict[str, Callable[[TimedText], str]] = {
     "textgrid": lambda transcript: textgrid.write(transcript.timeline()),
     "elan": lambda transcript: elan.write(transcript.timeline()),
 }
-SUFFIXES = {name: formats.WRITABLE.get(name, f".{name}") for name in (*WRITERS, "docx")}
+SUFFIXES = {name: formats.WRITABLE.get(name, f".{name}") for name in (*_TEXT_WRITERS, "docx")}
 
 
 def is_transcript(path: Path) -> bool:
@@ -80,7 +80,11 @@ def dumps(transcript: TimedText, name: str, *, embeddings: bool = False) -> byte
         formats.check_holds_embeddings(name)
     if name == "docx":
         return word_document.write(transcript)
-    text = whisper.write(transcript, embeddings=True) if embeddings else WRITERS[name](transcript)
+    text = (
+        whisper.write(transcript, embeddings=True)
+        if embeddings
+        else _TEXT_WRITERS[name](transcript)
+    )
     return text.encode(errors="backslashreplace")
 
 
