@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from diarist.api.scoring import score as score
     from diarist.api.scoring import score_changes as score_changes
     from diarist.api.scoring import score_identification as score_identification
+    from diarist.api.scoring import score_words as score_words
     from diarist.api.splitting import split as split
     from diarist.api.stats import collect as collect
     from diarist.api.stats import stats as stats
@@ -59,7 +60,7 @@ _EXPORTS = {
     "api.live": ("Stream",),
     "api.redaction": ("Redactor", "redact"),
     "api.review": ("review",),
-    "api.scoring": ("score", "score_changes", "score_identification"),
+    "api.scoring": ("score", "score_changes", "score_identification", "score_words"),
     "api.splitting": ("split",),
     "api.stats": ("collect", "stats"),
     "api.tracking": ("Tracker", "track"),

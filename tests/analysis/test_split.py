@@ -59,7 +59,7 @@ def test_a_clip_a_turn_with_a_manifest(cli, tmp_path, result):
     )
     cli(
         "split", EXAMPLE, EXAMPLE.with_suffix(".rttm"), "-o", tmp_path, "--mode", "turns"
-    ).fails_with("manifest.csv", "exists")
+    ).fails_with(tmp_path, "--overwrite")
 
 
 def test_a_result_for_longer_audio_is_refused(cli, source, tmp_path):

@@ -101,11 +101,13 @@ def named_results(path: Path) -> list[tuple[str, Diarization]]:
 
 
 def gather(
-    results: Results, read: Callable[[Path], Iterable[tuple[str, Diarization]]] = named_results
+    results: Results,
+    read: Callable[[Path], Iterable[tuple[str, Diarization]]] = named_results,
+    suffixes: Iterable[str] = RESULT_SUFFIXES,
 ) -> dict[str, Diarization]:
     """Recordings by their identity."""
     if isinstance(results, str | os.PathLike):
-        return by_identity(read_under(Path(results), read))
+        return by_identity(read_under(Path(results), read, suffixes))
     listed = [results] if isinstance(results, Diarization) else results
     return by_identity((Path("the results"), result.name, result) for result in listed)
 

@@ -4,34 +4,38 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from diarist.analysis import change_score
+from diarist.analysis import change_score, word_errors
 from diarist.analysis.change_score import ChangeScore, change_times
 from diarist.analysis.identification import TrackingScore, score_tracking
 from diarist.analysis.score import Score, score_recording
+from diarist.analysis.word_errors import WordScore
 from diarist.api.results import Results, by_identity, gather, paired_names, read_under
 from diarist.core.declarations import Time, public, seconds
 from diarist.core.errors import FormatError
 from diarist.core.records import Change
 from diarist.core.spans import Span
 from diarist.core.units import Seconds
-from diarist.formats import changes, events
+from diarist.formats import changes, conversion, events
 from diarist.formats.fields import naming
 from diarist.formats.rttm import as_field, read_uem
 from diarist.results.diarization import Diarization
+from diarist.results.transcript import Transcript
 from diarist.runtime.files import PathLike, read_text
 
 logger = logging.getLogger(__name__)
 
 Uem: TypeAlias = Mapping[str, Sequence[Span]] | PathLike
 Found = TypeVar("Found", bound=Sized)
-Scored = TypeVar("Scored", Score, TrackingScore, ChangeScore)
+Scored = TypeVar("Scored", Score, TrackingScore, ChangeScore, WordScore)
+
+_WORD_SUFFIXES = (".stm", ".json", ".srt", ".vtt", ".csv", ".TextGrid", ".eaf", ".ctm")
 
 
 @dataclass(frozen=True)
@@ -76,11 +80,14 @@ def _read_uem(path: Path) -> Iterable[tuple[str, Sequence[Span]]]:
 
 
 def _cases(
-    reference: Results, hypothesis: Results, uem: Uem | None
+    reference: Results,
+    hypothesis: Results,
+    uem: Uem | None,
+    find: Callable[[Results], dict[str, Diarization]] = gather,
 ) -> tuple[dict[str, tuple[Diarization, Diarization, Sequence[Span] | None]], tuple[str, ...]]:
     """Each reference with its hypothesis and its stretches to score."""
-    references = gather(reference)
-    hypotheses, missing = _matched(reference, references, hypothesis, gather(hypothesis))
+    references = find(reference)
+    hypotheses, missing = _matched(reference, references, hypothesis, find(hypothesis))
     if uem is None or isinstance(uem, Mapping):
         spans = {as_field(name): own for name, own in (uem or {}).items()}
     else:
@@ -160,6 +167,34 @@ def score_identification(
             skip_overlap=skip_overlap,
             uem=spans,
         )
+        for name, (truth, guess, spans) in cases.items()
+    }
+    return Report(files, missing)
+
+
+def with_words(results: Results) -> dict[str, Diarization]:
+    """As `gather`, but of a result in several formats it takes one that can hold words."""
+
+    def read(path: Path) -> Iterable[tuple[str, Diarization]]:
+        return ((found.name, Diarization.of(found)) for found in conversion.read_file(path))
+
+    return gather(results, read, _WORD_SUFFIXES)
+
+
+@public
+def score_words(
+    reference: Results, hypothesis: Results | Transcript, *, uem: Uem | None = None
+) -> Report[WordScore]:
+    """WER and cpWER, against a reference with words such as an STM. It needs `transcribe`."""
+    if isinstance(hypothesis, Transcript):
+        hypothesis = hypothesis.timeline()
+    cases, missing = _cases(reference, hypothesis, uem, with_words)
+    if not any(truth.segments for truth, _, _ in cases.values()):
+        raise FormatError(f"{reference}: there are no words in it")
+    if wordless := [name for name, (_, guess, _) in cases.items() if guess and not guess.segments]:
+        raise FormatError(f"{hypothesis}: there are turns for {wordless[0]}, but no words")
+    files = {
+        name: word_errors.score_words(truth, guess, uem=spans)
         for name, (truth, guess, spans) in cases.items()
     }
     return Report(files, missing)

@@ -141,6 +141,7 @@ class Transcriber(Task[Transcript]):
         self._turns_of.check_count(recordings)
 
     def check_format(self, format: str) -> None:
+        transcripts.output_format(None, format)
         if self.arguments["save_embeddings"]:
             check_holds_embeddings(format)
 

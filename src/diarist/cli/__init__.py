@@ -23,7 +23,7 @@ COMMANDS = {
     "stats": "Count talk time, turns and interruptions.",
     "split": "Write each speaker's audio.",
     "redact": "Remove key tones, people or stretches from audio.",
-    "convert": "Convert turns between formats.",
+    "convert": "Convert turns or words between formats.",
     "enroll": "Introduce a person by their voice.",
     "known": "List, rename or remove known people.",
     "track": "Follow known people through a recording.",

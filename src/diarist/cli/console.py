@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from diarist.core.errors import OutputError
+from diarist.core.errors import OptionError, OutputError
 from diarist.runtime.files import check_output, identities, write_bytes
 
+_ZIP = b"PK\x03\x04"  # how Word and Excel files begin
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -28,6 +29,8 @@ def report(message: str) -> None:
 def emit(text: str | bytes) -> None:
     """Standard output is UTF-8 whatever the locale, as a file would be."""
     if sys.stdout.isatty():
+        if isinstance(text, bytes) and text.startswith(_ZIP):
+            raise OptionError("this format cannot be shown on a terminal; write it to a file")
         text = text if isinstance(text, str) else text.decode(errors="replace")
         text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
     try:

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 from diarist.analysis.change_score import ChangeScore
 from diarist.analysis.identification import TrackingScore
 from diarist.analysis.score import Score, percent
-from diarist.api.scoring import Report, score, score_changes, score_identification
+from diarist.analysis.word_errors import WordScore
+from diarist.api.scoring import (
+    Report,
+    score,
+    score_changes,
+    score_identification,
+    score_words,
+    with_words,
+)
 from diarist.cli.console import emit, emit_table
 from diarist.core.declarations import seconds
 from diarist.core.errors import OptionError
+from diarist.runtime.files import walk
 
 Record = dict[str, float]
 
@@ -22,7 +32,7 @@ def command(
     hypothesis: Path,
     /,
     *,
-    metric: Literal["der", "identification", "changes"] = "der",
+    metric: Literal["der", "identification", "changes", "wer"] = "der",
     collar: str = "0",
     skip_overlap: bool = False,
     uem: Path | None = None,
@@ -39,9 +49,10 @@ def command(
     reference
         A file of turns, or a folder of them.
     hypothesis
-        The same for the results. Recordings are paired by their RTTM file id.
+        The same for the results. Recordings are paired by name, unless each side is one.
     metric
-        Diarization error, the same with labels compared as they are, or change detection.
+        Diarization error, the same with labels compared as they are, change detection, or
+        WER and cpWER. Against an STM, der gives those too if the hypothesis has words.
     collar
         Seconds to forgive on each side of every reference boundary.
     skip_overlap
@@ -63,10 +74,14 @@ def command(
         )
     if tolerance and metric != "changes":
         raise OptionError("--tolerance goes only with --metric changes")
+    if metric == "wer" and (seconds(collar, "collar") or skip_overlap):
+        raise OptionError("words are scored without a collar, and in overlap too")
     region: dict[str, Any] = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem}
     report: Report[Any]
     if metric == "changes":
         report = score_changes(reference, hypothesis, tolerance=tolerance or 0.5)
+    elif metric == "wer":
+        report = score_words(reference, hypothesis, uem=uem)
     elif known:
         report = score_identification(reference, hypothesis, known, **region)
     else:
@@ -78,6 +93,11 @@ def command(
         pooled["count_right"] = sum(
             r["reference_speakers"] == r["hypothesis_speakers"] for r in files.values()
         )
+    if metric == "der" and _both_have_words(reference, hypothesis):
+        words = score_words(reference, hypothesis, uem=uem)
+        for name, record in [*files.items(), (None, pooled)]:
+            found = words.pooled if name is None else words.files.get(name, WordScore())
+            record |= {"wer": round(found.wer, 4), "cpwer": round(found.cpwer, 4)}
     if format == "json":
         emit(
             json.dumps(
@@ -89,7 +109,9 @@ def command(
     keys = [
         key
         for key in pooled
-        if key != "count_right" and (key == "speech_seconds" or not key.endswith("_seconds"))
+        if key != "count_right"
+        and not key.startswith("cp_")
+        and (key == "speech_seconds" or not key.endswith("_seconds"))
     ]
     rows = [
         [name, *(f"{r[key]:.2f}" if isinstance(r[key], float) else r[key] for key in keys)]
@@ -98,12 +120,24 @@ def command(
     emit_table(["recording", *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows)
 
 
-_HEADINGS = {"der": "DER", "jer": "JER", "f1": "F1", "speech_seconds": "speech s"}
+def _both_have_words(reference: Path, hypothesis: Path) -> bool:
+    files = walk(reference) if reference.is_dir() else [reference]
+    if not any(path.suffix.lower() == ".stm" for path in files) or not find_spec("meeteval"):
+        return False
+    guesses = [guess for guess in with_words(hypothesis).values() if guess]
+    has_words = any(truth.segments for truth in with_words(reference).values())
+    return has_words and bool(guesses) and all(guess.segments for guess in guesses)
+
+
+_HEADINGS = {"wer": "WER", "cpwer": "cpWER", "reference_words": "words"}
+_HEADINGS |= {"der": "DER", "jer": "JER", "f1": "F1", "speech_seconds": "speech s"}
 _HEADINGS |= {"reference_speakers": "speakers", "hypothesis_speakers": "found"}
 
 
-def _record(found: Score | TrackingScore | ChangeScore, metric: str) -> Record:
-    if isinstance(found, ChangeScore):
+def _record(found: Score | TrackingScore | ChangeScore | WordScore, metric: str) -> Record:
+    if isinstance(found, WordScore):
+        record = {"wer": found.wer, "cpwer": found.cpwer} | vars(found)
+    elif isinstance(found, ChangeScore):
         record = {
             key: getattr(found, key) for key in ("f1", "detection_rate", "false_alarm_rate")
         } | vars(found)
