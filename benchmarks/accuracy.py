@@ -26,7 +26,8 @@ from benchmarks.suites import (
 from diarist.api.results import gather
 from diarist.cluster.matching import best_pairs
 from diarist.core.units import seconds_to_frames
-from diarist.methods import grouping, neural, resegment
+from diarist.methods import neural
+from diarist.methods.neural import resegmentation
 from diarist.models.library import Library
 from training import compose
 
@@ -157,29 +158,29 @@ def breakdown():
         diarizer, results = diarist.Diarizer(), []
         for path in recordings(*SUITES):
             truth = reference(path)
-            talking = compose.who_talks(truth, seconds_to_frames(truth.end + 60))
-            with stage(talking):
+            active = compose.speaker_activity(truth, seconds_to_frames(truth.end + 60))
+            with stage(active):
                 results.append(diarizer(path))
         return [report.pooled.der for report in reports(results)]
 
     @contextmanager
-    def talkers(talking):
+    def true_counts(active):
         def detect_voice_activity(scene, *arguments, real=neural.detect_voice_activity):
-            counts = talking[: scene.frame_count].sum(axis=1).clip(0, 2)
-            true, talk = np.eye(3, dtype=np.float32)[counts], real(scene, *arguments)
-            return replace(talk, builtin=true, segmented=true, heard=np.ones_like(talk.heard))
+            counts = active[: scene.frame_count].sum(axis=1).clip(0, 2)
+            true, vad = np.eye(3, dtype=np.float32)[counts], real(scene, *arguments)
+            return replace(vad, builtin=true, segmented=true, coverage=np.ones_like(vad.coverage))
 
         with (
             mock.patch.object(neural, "detect_voice_activity", detect_voice_activity),
-            mock.patch.object(resegment, "_NETWORK_SHARE", 0),
+            mock.patch.object(resegmentation, "_NETWORK_SHARE", 0),
         ):
             yield
 
-    def clustering(talking):
-        def speakers(self, *_):
-            return compose.true_speakers(self.pieces, talking)
+    def clustering(active):
+        def cluster(embeddings, *_):
+            return compose.true_speakers(embeddings.segments, active)
 
-        return mock.patch.object(grouping.Embedded, "speakers", speakers)
+        return mock.patch.object(neural, "cluster", cluster)
 
     pooled = [report.pooled for report in reports(ours("campplus"))]
     rows = {
@@ -187,7 +188,7 @@ def breakdown():
         for kind in ("missed", "false_alarm", "confusion")
     }
     rows |= {
-        "DER, true speech and overlap": with_oracle(talkers),
+        "DER, true speech and overlap": with_oracle(true_counts),
         "DER, true clustering": with_oracle(clustering),
     }
     print_table(

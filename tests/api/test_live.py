@@ -11,6 +11,7 @@ from scipy.signal import resample_poly
 import diarist
 from diarist import Diarization, Turn
 from diarist.methods.neural import online
+from diarist.speakers.known import KnownFolder
 from tests.support import (
     COMMAND,
     EXAMPLE,
@@ -58,7 +59,7 @@ def test_every_part_comes_within_the_latency(diarizer, speech, truth, latency):
 @needs_shared  # for CAM++: the built-in voice model splits a voice that repeats itself exactly
 def test_somebody_who_returns_gets_their_label_back(diarizer, speech, truth, monkeypatch):
     monkeypatch.setattr(
-        online, "_MEMORY_SEGMENTS", 16
+        online, "_HISTORY_SEGMENTS", 16
     )  # so that two minutes fill it many times over
     linda, john = said_by("Linda", speech, truth), said_by("John", speech, truth)
     stream = diarist.Stream(latency=6, diarizer=diarizer)
@@ -73,6 +74,24 @@ def test_known_speakers_and_events(people, speech, truth):
     found = stream.joined(turns, stream.take_events())
     assert der(truth.crop(0, 11), found, by_name=True) < 15
     assert [event.kind for event in found.events] == ["dtmf"] * 3
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda folder: folder.remove("Linda"), "SPEAKER_"),
+        (lambda folder: [folder.remove(name) for name in ("Linda", "John")], "SPEAKER_"),
+        (lambda folder: folder.rename("Linda", "Lin Da"), "Lin Da"),
+    ],
+    ids=["removed", "everybody removed", "renamed"],
+)
+def test_a_running_stream_follows_the_known_folder(people, speech, truth, change, expected):
+    first, second, *_ = said_by("Linda", speech, truth)
+    stream = diarist.Stream(known=people, latency=3)
+    assert stream.feed(first)[-1].speaker == "Linda"
+    change(KnownFolder(people))
+    (label,) = {turn.speaker for turn in stream.run([second])}
+    assert label.startswith(expected)
 
 
 @needs("ffmpeg")

@@ -39,7 +39,7 @@ from diarist.core.spans import join_spans
 from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Seconds
 from diarist.detect.local_speakers import WINDOW_FRAMES
 from diarist.detect.scene import detect_scene
-from diarist.methods.neural.online import Listener
+from diarist.methods.neural.online import OnlineDiarizer
 from diarist.pipeline.scenes import events_of
 from diarist.pipeline.turns import turns_of
 from diarist.results.diarization import Diarization
@@ -85,10 +85,8 @@ class Stream:
                 f"the sample rate must be from 1,000 to 768,000 Hz, not {sample_rate}"
             )
         self._models = self._diarizer.load()
-        self._listener = Listener(
-            self._diarizer.library,
-            Count.of(picked(RecordingOptions, self._options)),
-            self._diarizer.people,
+        self._online = OnlineDiarizer(
+            self._diarizer.library, Count.of(picked(RecordingOptions, self._options))
         )
         self._rate_hz, self._resampler = int(sample_rate), Resampler(SAMPLE_RATE_HZ)
 
@@ -190,18 +188,19 @@ class Stream:
         window.write(0, self._samples[: stop_sample - offset * FRAME_SAMPLES])
         recording = Recording("live", [window], offset / FRAME_RATE_HZ)
         span = round(self._told_until / FRAME_RATE_HZ, 3), round(tell_until / FRAME_RATE_HZ, 3)
+        self._online.recognise(self._diarizer.people)
         turns = self._diarizer.workers.run(lambda: self._tell(recording, offset, span))
         self._told_until = tell_until
         return turns
 
     def _tell(self, recording: Recording, offset: int, span: tuple[float, float]) -> list[Turn]:
         scene = detect_scene(Track(recording, {0: 1}), self._options["remove"])
-        labels, names = self._listener.hear(scene, offset)
+        labels, names = self._online.step(scene, offset)
         found = (turn for own in turns_of(labels, scene, self._options).values() for turn in own)
         told = Diarization(found, events_of([scene], show_keys=self._options["show_keys"])).crop(
             *span
         )
         self._events += told.events
         for speaker in map(int, told.speakers):
-            names[speaker] = names[speaker] or self._listener.christen(speaker)
+            names[speaker] = names[speaker] or self._online.new_label(speaker)
         return [replace(turn, speaker=names[int(turn.speaker)] or "") for turn in told]

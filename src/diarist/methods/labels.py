@@ -33,9 +33,9 @@ class Labels:
         return cls.single(np.where(speech, speakers[nearest], NOBODY), confidence[nearest])
 
     @classmethod
-    def one_voice(cls, talkers: Floats) -> Labels:
-        """All speech is speaker 0's. `talkers` has the chances of nobody, one and two."""
-        return cls.single(np.where(talkers[:, 0] < 0.5, 0, NOBODY), 1 - talkers[:, 0])
+    def one_voice(cls, counts: Floats) -> Labels:
+        """All speech is speaker 0's. `counts` has the probabilities of 0, 1 and 2 speakers."""
+        return cls.single(np.where(counts[:, 0] < 0.5, 0, NOBODY), 1 - counts[:, 0])
 
     @classmethod
     def silent(cls, frame_count: int) -> Labels:

@@ -10,6 +10,7 @@ from diarist.core.units import Floats
 from diarist.detect.scene import Scene
 from diarist.methods.labels import NOBODY, Labels
 from diarist.models.library import Voice
+from diarist.runtime.workers import stage
 from diarist.speakers.frames import VoiceFrames
 from diarist.speakers.segments import (
     builtin_embeddings,
@@ -18,7 +19,7 @@ from diarist.speakers.segments import (
     single_speaker_segments,
 )
 
-_MAX_PIECES_EACH = 60
+_MAX_SEGMENTS_EACH = 60
 
 
 def speaker_voices(scene: Scene, labels: Labels, voice: Voice) -> Groups | None:
@@ -29,21 +30,22 @@ def speaker_voices(scene: Scene, labels: Labels, voice: Voice) -> Groups | None:
     alone = (main != NOBODY) & (labels.speakers[1:] == NOBODY).all(axis=0)
     changes = np.zeros(len(main), bool)
     changes[takeovers(np.where(alone, main, NOBODY))] = True
-    pieces = single_speaker_segments(alone.astype(float), changes, VoiceFrames(scene.spectrogram))
-    own = (
-        [piece for piece in pieces if main[piece.frames[0]] == speaker]
-        for speaker in labels.present
-    )
-    if not (
-        pieces := [piece for group in own for piece in group[:: len(group) // _MAX_PIECES_EACH + 1]]
-    ):
+    with stage(0.4):
+        frames = VoiceFrames(scene.spectrogram)
+    found = single_speaker_segments(alone.astype(float), changes, frames)
+    segments = []
+    for speaker in labels.present:
+        own = [segment for segment in found if main[segment.frames[0]] == speaker]
+        segments += own[:: len(own) // _MAX_SEGMENTS_EACH + 1]
+    if not segments:
         return None
     if voice.network:
-        embeddings = network_embeddings(pieces, scene.spectrogram, voice.network)
+        with stage(0.6):
+            embeddings = network_embeddings(segments, scene.spectrogram, voice.network)
     else:
-        embeddings = builtin_embeddings(pieces)
-    speakers = main[[piece.frames[0] for piece in pieces]]
-    return Groups.of_each(embeddings, reliability(seconds_of(pieces))).merged(
+        embeddings = builtin_embeddings(segments)
+    speakers = main[[segment.frames[0] for segment in segments]]
+    return Groups.of_each(embeddings, reliability(seconds_of(segments))).merged(
         speakers, main.max() + 1
     )
 
