@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import socket
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -13,11 +11,9 @@ from platformdirs import user_state_path
 from diarist.api.diarizer import Diarizer
 from diarist.cli.console import report
 from diarist.cli.options import spelt_out
-from diarist.core.errors import DiaristError, OptionError, require_extra
+from diarist.core.errors import require_extra
 from diarist.core.options import NamingOptions
 from diarist.web.limits import Limits
-
-_MAX_MESSAGE_BYTES = 1 << 20
 
 
 @spelt_out("Models")
@@ -49,34 +45,13 @@ def command(
         The folder for uploads, jobs and results.
     """
     require_extra("fastapi", "serve")
-    import uvicorn
-
     from diarist.web.app import create_app
-    from diarist.web.guard import is_loopback
+    from diarist.web.server import Listener
 
-    if not (token or is_loopback(host)):
-        raise OptionError(f"listening on {host} needs a token; set DIARIST_TOKEN")
+    listener = Listener(host, port, token)
     diarizer = Diarizer(**options)
     diarizer.load()
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-        raise DiaristError(f"cannot listen on {host}, port {port}: {cause}") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    port = listener.getsockname()[1]
-    state = state or user_state_path("diarist", appauthor=False) / f"port-{port}"
+    state = state or user_state_path("diarist", appauthor=False) / f"port-{listener.port}"
     app = create_app(diarizer, state, limits, token=token, host_names=allow_host or ())
-    report(f"serving on http://{f'[{host}]' if ':' in host else host}:{port}")
-    # Without the access log, no job's id or recording's name is written anywhere.
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        access_log=False,
-        ws_max_size=_MAX_MESSAGE_BYTES,
-        ws_ping_interval=None,  # a pong would wait behind audio sent faster than real time
-        timeout_graceful_shutdown=5,
-    )
-    uvicorn.Server(config).run([listener])
+    report(f"serving on {listener.url}")
+    listener.serve(app)

@@ -10,30 +10,23 @@ from pathlib import Path
 from string import Template
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Request, Response, WebSocket
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Request, Response, WebSocket
+from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from diarist.api.diarizer import Diarizer
-from diarist.core.errors import AudioError, DiaristError, OptionError, TooLongError
 from diarist.core.version import __version__
 from diarist.page import asset
 from diarist.web import uploads
-from diarist.web.guard import Guard
+from diarist.web.guard import protect
 from diarist.web.jobs import Jobs, Status
-from diarist.web.limits import BusyError, Limits, Places
+from diarist.web.limits import Limits, Places
 from diarist.web.live import serve_stream
+from diarist.web.metrics import CountErrors
 from diarist.web.work import FormatName, JobOptions, RequestOptions, Work, rendered
 
-_STATUS_OF = {
-    BusyError: 429,
-    TooLongError: 413,
-    AudioError: 422,
-    OptionError: 422,
-    DiaristError: 500,
-}
 _MAX_UPLOADS = 64
 _ANY_FORMAT: dict[str, Any] = {
     kind: {} for kind in ("application/json", "text/plain", "text/csv", "application/xml")
@@ -58,13 +51,13 @@ def create_app(
     *,
     token: str | None = None,
     host_names: Collection[str] = (),
+    routers: Collection[APIRouter] = (),
 ) -> FastAPI:
     jobs = Jobs(state, diarizer, limits)
     receiving, working = Places(_MAX_UPLOADS, "uploads"), Places(limits.max_requests, "requests")
     streams = Places(limits.max_streams, "streams")
 
     registry = CollectorRegistry()
-    errors = Counter("diarist_errors", "Requests that failed", ["status"], registry=registry)
     audio = Counter(
         "diarist_audio_seconds", "Audio diarized while a client waited", registry=registry
     )
@@ -94,19 +87,10 @@ def create_app(
     app = FastAPI(
         title="diarist", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.add_middleware(Guard, token, host_names, int(limits.max_upload_mb * 1e6))
-
-    @app.exception_handler(DiaristError)
-    async def refuse(_: Request, error: DiaristError) -> Response:
-        status = next(status for kind, status in _STATUS_OF.items() if isinstance(error, kind))
-        errors.labels(status).inc()
-        return JSONResponse(
-            {"detail": str(error)}, status, {"Retry-After": "2"} if status == 429 else {}
-        )
-
-    @app.exception_handler(ClientDisconnect)
-    async def forget(_: Request, error: ClientDisconnect) -> Response:
-        return Response(status_code=400)
+    app.add_middleware(CountErrors, registry)
+    protect(app, token, host_names, limits.max_upload_mb)
+    for router in routers:
+        app.include_router(router)
 
     @asynccontextmanager
     async def received(

@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import hmac
 import ipaddress
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
+from fastapi import FastAPI
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from diarist.web.errors import Refusal, answer_errors
 from diarist.web.limits import IDLE_SECONDS
 
 _PUBLIC_PATHS = ("/", "/health")
@@ -30,6 +30,18 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host.lower() == "localhost"
 
 
+def protect(
+    app: FastAPI,
+    token: str | None,
+    host_names: Collection[str],
+    max_upload_mb: float,
+    statuses: Mapping[type[Exception], int] = {},
+) -> None:
+    """Put the guard before an application, and give all its errors the one shape."""
+    app.add_middleware(Guard, token, host_names, int(max_upload_mb * 1e6))
+    answer_errors(app, statuses)
+
+
 class Guard:
     def __init__(
         self, app: ASGIApp, token: str | None, host_names: Collection[str], max_bytes: int
@@ -41,16 +53,13 @@ class Guard:
         if scope["type"] != "lifespan" and (
             refusal := self._refusal(scope["path"], Headers(scope=scope))
         ):
-            headers = {"WWW-Authenticate": "Bearer"} if refusal.status_code == 401 else {}
-            await JSONResponse({"detail": refusal.detail}, refusal.status_code, headers)(
-                scope, receive, send
-            )
+            await refusal.response()(scope, receive, send)
         else:
             await self._app(
                 scope, self._metered(receive) if scope["type"] == "http" else receive, send
             )
 
-    def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
+    def _refusal(self, path: str, headers: Headers) -> Refusal | None:
         authority = headers.get("host", "").lower()
         try:
             host, origin = (
@@ -58,27 +67,23 @@ class Guard:
                 urlsplit(headers.get("origin", "")),
             )
         except ValueError:
-            return HTTPException(400, "the Host or Origin header is malformed")
+            return Refusal(400, "the Host or Origin header is malformed")
         # A page elsewhere can point its own name at this machine, but it cannot own an address.
         if not (is_loopback(host) or host in self._host_names or (self._token and _address(host))):
-            return HTTPException(
-                403, "this Host is not served; start the service with --allow-host"
-            )
+            return Refusal(403, "this Host is not served; start the service with --allow-host")
         if "origin" in headers and origin.netloc.lower() != authority:
-            return HTTPException(403, "pages from another origin may not use this service")
+            return Refusal(403, "pages from another origin may not use this service")
         if self._token and path not in _PUBLIC_PATHS:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             if scheme.lower() != "bearer" or not hmac.compare_digest(
                 given.encode("latin-1"), self._token.encode()
             ):
-                return HTTPException(401, "send the token as Authorization: Bearer TOKEN")
+                return Refusal(401, "send the token as Authorization: Bearer TOKEN")
         length = headers.get("content-length", "")
         return self._too_large() if length.isdecimal() and int(length) > self._max_bytes else None
 
-    def _too_large(self) -> HTTPException:
-        return HTTPException(
-            413, f"the upload is larger than the limit of {self._max_bytes / 1e6:g} MB"
-        )
+    def _too_large(self) -> Refusal:
+        return Refusal(413, f"the upload is larger than the limit of {self._max_bytes / 1e6:g} MB")
 
     def _metered(self, receive: Receive) -> Receive:
         received, finished = 0, False
@@ -89,7 +94,7 @@ class Guard:
                 async with asyncio.timeout(None if finished else IDLE_SECONDS):
                     message = await receive()
             except TimeoutError:
-                raise HTTPException(408, f"nothing arrived for {IDLE_SECONDS} s") from None
+                raise Refusal(408, f"nothing arrived for {IDLE_SECONDS} s") from None
             received, finished = (
                 received + len(message.get("body", b"")),
                 not message.get("more_body"),
