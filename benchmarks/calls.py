@@ -21,7 +21,7 @@ from benchmarks.suites import (
     timed,
 )
 from diarist.core.units import SAMPLE_RATE_HZ
-from diarist.detect.scene import _listen
+from diarist.detect.scene import _detect_in
 from training.compose import as_mask
 
 
@@ -122,7 +122,7 @@ def speed():
     audio = sum(result.duration for result in diarize_files(diarizer, paths))
     whole = timed(diarize_files, diarizer, recordings(*SUITES))[0]
     detecting = sum(
-        timed(_listen, scene.track, scene.spectrogram, block)[0]
+        timed(_detect_in, scene.track, scene.spectrogram, block)[0]
         for scene, _ in scenes(*SUITES)
         for block in scene.track.blocks(1500)
     )
