@@ -10,6 +10,7 @@ import pytest
 import soundfile
 
 import diarist
+from diarist.batch import stores
 from diarist.batch.ledger import FAILURES
 from tests.support import COMMAND, RATE, free_port, listening, running, wait_until
 
@@ -22,7 +23,9 @@ def archive(tmp_path_factory, speech):
     for index in range(24):
         (folder / f"day {index % 3}").mkdir(exist_ok=True)
         soundfile.write(
-            folder / f"day {index % 3}" / f"{index // 3}.flac", speech[index * 9000 :], RATE
+            folder / f"day {index % 3}" / f"{index // 3}.flac",
+            speech[index * 9000 :][: 6 * RATE],
+            RATE,
         )
     (folder / "notes.txt").write_text("not audio")
     return folder
@@ -112,10 +115,15 @@ def test_s3_in_and_out(archive, undisturbed, cli, monkeypatch):
         store.mkdir("calls")
         for name in ("day 0/0.flac", "day 1/0.flac"):
             store.put_file(archive / name, f"calls/in/{name}")
+        for marker in ("in/", "in/day 0/", "in/empty/", "out/"):  # as the AWS console makes folders
+            store.call_s3("put_object", Bucket="calls", Key=marker)
         assert cli("diarize", "s3://calls/in", "-o", "s3://calls/out/").status == 0
         assert store.cat("calls/out/day 1/0.rttm") == undisturbed["day 1/0.rttm"]
         store.pipe("calls/out/day 1/0.rttm", b"corrected")
         assert cli("diarize", "s3://calls/in", "-o", "s3://calls/out/").status == 0
         assert store.cat("calls/out/day 1/0.rttm") == b"corrected"
+        monkeypatch.setattr(stores, "_STALE_SECONDS", 2.5)
+        with stores.store_at("s3://calls/out").held():
+            cli("diarize", "s3://calls/in", "-o", "s3://calls/out/").fails_with("another run")
         assert cli("events", "s3://calls/in/day 0/0.flac").status == 0
         cli("events", "s3://calls/in/gone.wav").fails_with("s3://calls/in/gone.wav", "not found")
