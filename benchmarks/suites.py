@@ -36,7 +36,7 @@ def recordings(*suites):
 
 def reference(path):
     """The turns and events of a recording, with keys named."""
-    return load_with_events(path.with_suffix(".rttm"))[0]
+    return diarist.Diarization.of(load_with_events(path.with_suffix(".rttm"))[0])
 
 
 @cache

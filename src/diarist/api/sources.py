@@ -28,7 +28,7 @@ def open_recording(
         recording = load_recording(
             source,
             sample_rate,
-            start=start,
+            start=start or 0,  # JSON spells 0.0 otherwise
             end=end,
             streams=None if streams is None else list(streams),
             keep_rate=keep_rate,

@@ -65,6 +65,7 @@ def process(
     scheduler: str | None = None,
     progress: OnProgress | None = None,
     on_result: Callable[[Result], object] | None = None,
+    outside: PathLike | None = None,
 ) -> Batch[Result]:
     """Do a task for every recording in some files, folders or URLs. A folder resumes.
 
@@ -85,12 +86,14 @@ def process(
         Called now and then with the share that is done.
     on_result
         Called with each result.
+    outside
+        A subfolder of the sources that is not searched. An output of audio never is.
     """
     places = [sources] if isinstance(sources, str | os.PathLike) else sources
     writes_audio = any(is_media(f"a{suffix}") for suffix in task.suffixes.values())
     locations = [without_file_scheme(os.fspath(place)) for place in places]
     output = None if output is None else without_file_scheme(os.fspath(output))
-    inputs = find_inputs(locations, outside=output if writes_audio else None)
+    inputs = find_inputs(locations, output if writes_audio and output else outside)
     task.check_count(len(inputs))
     batch: Batch[Result] = Batch(read=[item.location for item in inputs])
     destination = None

@@ -12,7 +12,7 @@ from diarist.batch.stores import is_url, local_stamp, store_at
 from diarist.core.errors import AudioError
 from diarist.formats.fields import distinct
 from diarist.formats.rttm import as_field
-from diarist.runtime.files import STANDARD_INPUT, is_hidden, is_media, writable_name
+from diarist.runtime.files import STANDARD_INPUT, PathLike, is_hidden, is_media, writable_name
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Input:
     from_folder: bool = False
 
 
-def find_inputs(locations: Sequence[str], outside: str | None = None) -> list[Input]:
+def find_inputs(locations: Sequence[str], outside: PathLike | None = None) -> list[Input]:
     """Folders are searched, but not their subfolder `outside`, where a run writes its audio."""
     found: dict[str, Input] = {}
     by_folder: dict[str, dict[str, str]] = defaultdict(dict)
