@@ -232,7 +232,9 @@ def test_every_text_form_of_praat(saved, tmp_path, form, encoding):
         Save as {form} file: "talk.TextGrid"
     """
     subprocess.run(["praat", "--no-pref-files", "--run", saved("praat", script)], check=True)
-    assert spans(diarist.load(tmp_path / "talk.TextGrid")) == [(0, 3, "Ben"), (1, 3, "Zoë")]
+    found = diarist.load(tmp_path / "talk.TextGrid", tiers="Zoë,Ben")
+    assert spans(found) == [(0, 3, "Ben"), (1, 3, "Zoë")]
+    assert (found.texts(found), found.notes[0].text) == (["hi", 'é "2" ! 3'], "ding")
 
 
 def test_pyannoteai_identification_keeps_the_names(saved):

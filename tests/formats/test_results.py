@@ -14,6 +14,7 @@ from pyannote.database.util import load_rttm
 import diarist
 from diarist import Diarization, Event, Turn, formats
 from diarist.core.errors import FormatError
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import load_all
 from tests.support import DATA, needs, needs_shared, results, spans
 
@@ -160,7 +161,7 @@ def test_what_is_wrong_is_named(cli, tmp_path, name, text, cause):
 @needs_shared
 def test_other_tools_files():
     def load(name):
-        return load_all(DATA / "formats" / name)
+        return load_all(DATA / "formats" / name, TierChoice("*"))
 
     assert load("made-nine-fields-names-with-spaces.rttm")[0].speakers == (
         "Ana",
@@ -188,7 +189,8 @@ def test_many_recordings_convert_to_a_folder(cli, tmp_path):
     formats.save([TALK.replace(name="../up"), TALK], tmp_path / "two.csv", None, overwrite=False)
     cli("convert", tmp_path / "two.csv", tmp_path / "one.eaf").fails_with("2 recordings")
     assert cli("convert", tmp_path / "two.csv", f"{tmp_path}/out/", "--format", "elan").status == 0
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["_up.eaf", "a café.eaf"]
+    written = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.eaf"))
+    assert written == ["out/_/up.eaf", "out/a café.eaf"]
 
 
 @pytest.mark.parametrize("format", formats.WRITABLE)

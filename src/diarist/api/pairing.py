@@ -9,12 +9,20 @@ from typing import Any
 
 from diarist import formats
 from diarist.api.diarizer import Diarizer
-from diarist.api.results import Results, check_usable_on_result, gather, narrowed, one_named
+from diarist.api.results import (
+    Results,
+    TierOptions,
+    check_usable_on_result,
+    gather,
+    narrowed,
+    one_named,
+)
 from diarist.audio import Recording
 from diarist.audio.recording import at_analysis_rate
-from diarist.core.declarations import picked, with_defaults
+from diarist.core.declarations import picked, refuse, with_defaults
 from diarist.core.errors import FormatError, OptionError
 from diarist.core.options import DiarizeOptions, RecordingOptions, check_together
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization
 
 _LENGTH_SLACK_SECONDS = 2  # other tools round, and pad their last turn
@@ -36,12 +44,14 @@ class TurnSource:
         check_together(self.options)
         self._diarizer = None
         if result is None:
+            refuse(TierOptions, options, "without a result that has tiers")
             self._diarizer = Diarizer(save_embeddings=with_voices, **self.options)
         else:
             if with_voices:
                 raise OptionError("embeddings come from diarizing, so give only the audio")
             check_usable_on_result(options, self._also)
-            self._given = gather(result)
+            with TierChoice(options.get("tiers")) as tiers:
+                self._given = gather(result, tiers)
 
     def load(self) -> None:
         if self._diarizer:
@@ -74,4 +84,4 @@ class TurnSource:
                 f"{found.name}: its turns run to {last:.0f} s, but the audio of"
                 f" {recording.name} ends at {recording.end:.0f} s"
             )
-        return narrowed(found, options)
+        return narrowed(found, options).replace(media=recording.path or found.media)

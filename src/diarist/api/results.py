@@ -7,15 +7,16 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypedDict, TypeVar
 
 from diarist import formats
 from diarist.batch.ledger import FAILURES
-from diarist.core.declarations import refuse
+from diarist.core.declarations import Option, refuse
 from diarist.core.errors import FormatError
 from diarist.core.options import DiarizeOptions, stretch
 from diarist.core.spans import MAX_SECONDS
 from diarist.formats.rttm import as_field
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization, load_all
 from diarist.runtime.files import PathLike, is_hidden, walk, writable_name
 
@@ -29,6 +30,20 @@ RESULT_SUFFIXES = tuple(dict.fromkeys([".json", *(f.suffix for f in formats.FORM
 
 _ALSO_OTHER_THINGS = {".json", ".csv", ".tsv", ".txt"}
 _OUR_LISTINGS = (FAILURES, ".events.tsv")
+
+
+class TierOptions(TypedDict, total=False):
+    tiers: Annotated[
+        str | Collection[str] | None,
+        Option(
+            None,
+            "The tiers of a TextGrid or an ELAN file that are speakers, as in Ana,Ben or 'P*'.",
+        ),
+    ]
+
+
+class ResultOptions(TierOptions, DiarizeOptions, total=False):
+    """For what takes either a result that is already made, or audio to diarize."""
 
 
 def _raise(path: Path, error: FormatError) -> None:
@@ -96,18 +111,19 @@ def by_identity(held: Iterable[tuple[Path, str, Found]]) -> dict[str, Found]:
     return gathered
 
 
-def named_results(path: Path) -> list[tuple[str, Diarization]]:
-    return [(result.name, result) for result in load_all(path)]
+def named_results(path: Path, tiers: TierChoice | None = None) -> list[tuple[str, Diarization]]:
+    return [(result.name, result) for result in load_all(path, tiers)]
 
 
 def gather(
     results: Results,
-    read: Callable[[Path], Iterable[tuple[str, Diarization]]] = named_results,
+    tiers: TierChoice | None = None,
+    read: Callable[[Path, TierChoice | None], Iterable[tuple[str, Diarization]]] = named_results,
     suffixes: Iterable[str] = RESULT_SUFFIXES,
 ) -> dict[str, Diarization]:
     """Recordings by their identity."""
     if isinstance(results, str | os.PathLike):
-        return by_identity(read_under(Path(results), read, suffixes))
+        return by_identity(read_under(Path(results), lambda path: read(path, tiers), suffixes))
     listed = [results] if isinstance(results, Diarization) else results
     return by_identity((Path("the results"), result.name, result) for result in listed)
 

@@ -7,12 +7,14 @@ from typing import Unpack
 
 from diarist.analysis.attribute import assign_speakers
 from diarist.api.pairing import TurnSource
+from diarist.api.results import ResultOptions
 from diarist.api.sources import open_recording
 from diarist.audio import Source
 from diarist.batch.task import files_behind
 from diarist.core.declarations import public
 from diarist.core.errors import OptionError
-from diarist.core.options import DiarizeOptions
+from diarist.formats import has_tiers
+from diarist.formats.tier_roles import TierChoice
 from diarist.page import build_page
 from diarist.pipeline.scenes import find_events
 from diarist.results.diarization import Diarization
@@ -31,7 +33,7 @@ def review(
     transcript: Transcript | PathLike | None = None,
     overwrite: bool = False,
     progress: OnProgress | None = None,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> None:
     """Write one HTML file that works from disk. Without a `result`, the audio is diarized.
 
@@ -43,9 +45,12 @@ def review(
     inputs = identities([source, result, transcript, *files_behind(options)])
     check_output(path, overwrite=overwrite, inputs=inputs)
     if isinstance(transcript, PathLike):
-        transcript = load_transcript(
-            transcript, Path(source).stem if isinstance(source, PathLike) else ""
-        )
+        name = Path(source).stem if isinstance(source, PathLike) else ""
+        if isinstance(result, PathLike) and has_tiers(Path(result)):
+            transcript = load_transcript(transcript, name, TierChoice(options.get("tiers")))
+        else:
+            with TierChoice(options.pop("tiers", None)) as tiers:
+                transcript = load_transcript(transcript, name, tiers)
     turns_of = TurnSource(result, options, also=["channels"])
     turns_of.load()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -25,6 +25,7 @@ from diarist.core.units import Seconds
 from diarist.formats import changes, conversion, events
 from diarist.formats.fields import naming
 from diarist.formats.rttm import as_field, read_uem
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
 from diarist.runtime.files import PathLike, read_text
@@ -32,6 +33,7 @@ from diarist.runtime.files import PathLike, read_text
 logger = logging.getLogger(__name__)
 
 Uem: TypeAlias = Mapping[str, Sequence[Span]] | PathLike
+Tiers: TypeAlias = str | Collection[str] | None
 Found = TypeVar("Found", bound=Sized)
 Scored = TypeVar("Scored", Score, TrackingScore, ChangeScore, WordScore)
 
@@ -83,11 +85,13 @@ def _cases(
     reference: Results,
     hypothesis: Results,
     uem: Uem | None,
-    find: Callable[[Results], dict[str, Diarization]] = gather,
+    tiers: Tiers,
+    find: Callable[[Results, TierChoice], dict[str, Diarization]] = gather,
 ) -> tuple[dict[str, tuple[Diarization, Diarization, Sequence[Span] | None]], tuple[str, ...]]:
     """Each reference with its hypothesis and its stretches to score."""
-    references = find(reference)
-    hypotheses, missing = _matched(reference, references, hypothesis, find(hypothesis))
+    with TierChoice(tiers) as choice:
+        references, offered = find(reference, choice), find(hypothesis, choice)
+    hypotheses, missing = _matched(reference, references, hypothesis, offered)
     if uem is None or isinstance(uem, Mapping):
         spans = {as_field(name): own for name, own in (uem or {}).items()}
     else:
@@ -117,6 +121,7 @@ def score(
     skip_overlap: bool = False,
     uem: Uem | None = None,
     by_name: bool = False,
+    tiers: Tiers = None,
 ) -> Report[Score]:
     """Each side is a result, several results, a file or a folder; recordings pair by name.
 
@@ -127,7 +132,7 @@ def score(
     >>> score(truth, guess).pooled.der
     10.0
     """
-    cases, missing = _cases(reference, hypothesis, uem)
+    cases, missing = _cases(reference, hypothesis, uem, tiers)
     files = {}
     for name, (truth, guess, spans) in cases.items():
         pair = (_as_fields(truth), _as_fields(guess)) if by_name else (truth, guess)
@@ -150,6 +155,7 @@ def score_identification(
     collar: Time = 0,
     skip_overlap: bool = False,
     uem: Uem | None = None,
+    tiers: Tiers = None,
 ) -> Report[TrackingScore]:
     """The tracking paper's error. `known` is a folder of known speakers, or their names."""
     if isinstance(known, str) or not isinstance(known, Iterable):
@@ -157,7 +163,7 @@ def score_identification(
 
         known = KnownFolder(known).clips()
     names = set(map(as_field, known))
-    cases, missing = _cases(reference, hypothesis, uem)
+    cases, missing = _cases(reference, hypothesis, uem, tiers)
     files = {
         name: score_tracking(
             _as_fields(truth),
@@ -172,23 +178,27 @@ def score_identification(
     return Report(files, missing)
 
 
-def with_words(results: Results) -> dict[str, Diarization]:
+def with_words(results: Results, tiers: TierChoice | None = None) -> dict[str, Diarization]:
     """As `gather`, but of a result in several formats it takes one that can hold words."""
 
-    def read(path: Path) -> Iterable[tuple[str, Diarization]]:
-        return ((found.name, Diarization.of(found)) for found in conversion.read_file(path))
+    def read(path: Path, tiers: TierChoice | None) -> Iterable[tuple[str, Diarization]]:
+        return ((found.name, Diarization.of(found)) for found in conversion.read_file(path, tiers))
 
-    return gather(results, read, _WORD_SUFFIXES)
+    return gather(results, tiers, read, _WORD_SUFFIXES)
 
 
 @public
 def score_words(
-    reference: Results, hypothesis: Results | Transcript, *, uem: Uem | None = None
+    reference: Results,
+    hypothesis: Results | Transcript,
+    *,
+    uem: Uem | None = None,
+    tiers: Tiers = None,
 ) -> Report[WordScore]:
     """WER and cpWER, against a reference with words such as an STM. It needs `transcribe`."""
     if isinstance(hypothesis, Transcript):
         hypothesis = hypothesis.timeline()
-    cases, missing = _cases(reference, hypothesis, uem, with_words)
+    cases, missing = _cases(reference, hypothesis, uem, tiers, with_words)
     if not any(truth.segments for truth, _, _ in cases.values()):
         raise FormatError(f"{reference}: there are no words in it")
     if wordless := [name for name, (_, guess, _) in cases.items() if guess and not guess.segments]:
@@ -206,25 +216,26 @@ def score_changes(
     hypothesis: Mapping[str, Iterable[Change]] | PathLike,
     *,
     tolerance: Time = 0.5,
+    tiers: Tiers = None,
 ) -> Report[ChangeScore]:
     """The hypothesis is each recording's changes, or files of changes or of turns."""
 
-    def read_turns(path: Path) -> Iterable[tuple[str, Diarization]]:
-        return ((result.name, Diarization.of(result)) for result in events.load_with_events(path))
+    def read_turns(path: Path, tiers: TierChoice | None) -> Iterable[tuple[str, Diarization]]:
+        return ((r.name, Diarization.of(r)) for r in events.load_with_events(path, tiers))
 
     def read_times(path: Path) -> Iterable[tuple[str, list[Seconds]]]:
         if (listed := changes.load(path)) is not None:
             return listed.items()
-        return ((name, change_times(result)) for name, result in read_turns(path))
+        return ((name, change_times(result)) for name, result in read_turns(path, choice))
 
-    within, references = seconds(tolerance, "tolerance"), gather(reference, read_turns)
-    if isinstance(hypothesis, Mapping):
-        offered = {
-            as_field(name): [change.time for change in own] for name, own in hypothesis.items()
-        }
-    else:
-        suffixes = [".rttm", *changes.SUFFIXES.values()]
-        offered = by_identity(read_under(Path(hypothesis), read_times, suffixes))
+    within = seconds(tolerance, "tolerance")
+    with TierChoice(tiers) as choice:
+        references = gather(reference, choice, read_turns)
+        if isinstance(hypothesis, Mapping):
+            offered = {as_field(name): [c.time for c in own] for name, own in hypothesis.items()}
+        else:
+            suffixes = [".rttm", *changes.SUFFIXES.values()]
+            offered = by_identity(read_under(Path(hypothesis), read_times, suffixes))
     found, missing = _matched(reference, references, hypothesis, offered)
     files = {
         name: change_score.score_changes(change_times(truth), found.get(name, []), within)

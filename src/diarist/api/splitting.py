@@ -10,6 +10,7 @@ from typing import Literal, Unpack
 
 from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.pairing import TurnSource
+from diarist.api.results import ResultOptions
 from diarist.api.sources import open_recording
 from diarist.audio import Source
 from diarist.audio.encode import write_audio
@@ -17,7 +18,6 @@ from diarist.batch.own_files import OwnFiles
 from diarist.batch.task import files_behind
 from diarist.core.declarations import public
 from diarist.core.errors import OutputError
-from diarist.core.options import DiarizeOptions
 from diarist.core.spans import Span, subtract
 from diarist.formats.fields import distinct
 from diarist.formats.table import write_rows
@@ -62,7 +62,7 @@ def split(
     format: Literal["wav", "flac"] = "wav",
     overwrite: bool = False,
     progress: OnProgress | None = None,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> list[Path]:
     """Write each speaker's audio, at the source's rate and with key tones removed.
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Unpack
 
 from diarist.api.pairing import TurnSource
+from diarist.api.results import TierOptions
 from diarist.api.sources import open_recording
 from diarist.audio import Source
 from diarist.batch.task import Task
@@ -27,6 +28,10 @@ OnSegment = Callable[[Segment], None]
 _DIARIZING_SHARE = 0.1
 
 
+class TranscriberOptions(TierOptions, TranscribeOptions, total=False):
+    pass
+
+
 @public
 def transcribe(
     source: Source,
@@ -35,7 +40,7 @@ def transcribe(
     result: Diarization | PathLike | None = None,
     progress: OnProgress | None = None,
     on_segment: OnSegment | None = None,
-    **options: Unpack[TranscribeOptions],
+    **options: Unpack[TranscriberOptions],
 ) -> Transcript:
     """Every word with its times, speaker and confidence. It needs the `transcribe` extra.
 
@@ -67,11 +72,11 @@ class Transcriber(Task[Transcript]):
         *,
         result: Diarization | PathLike | None = None,
         save_embeddings: bool = False,
-        **options: Unpack[TranscribeOptions],
+        **options: Unpack[TranscriberOptions],
     ) -> None:
         """`result` may be a folder of results. `save_embeddings` is as in `Diarizer`."""
         require_extra("ctranslate2", "transcribe")
-        self.options = options = with_defaults(TranscribeOptions, options)
+        self.options = options = with_defaults(TranscriberOptions, options)
         super().__init__({**options, "result": result, "save_embeddings": save_embeddings})
         if options["language"] is not None:  # before a download, not after
             check_language(options["language"])

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from diarist import formats
 from diarist.analysis.attribute import assign_speakers
-from diarist.api.results import check_usable_on_result, gather, narrowed, one_named
-from diarist.core.declarations import public
+from diarist.api.results import ResultOptions, check_usable_on_result, gather, narrowed, one_named
+from diarist.core.declarations import picked, public
 from diarist.core.errors import OptionError
 from diarist.core.options import DiarizeOptions
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript, as_transcript
 from diarist.runtime.files import PathLike
@@ -28,7 +29,7 @@ def attribute(
     sample_rate: int | None = None,
     *,
     progress: OnProgress | None = None,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> Transcript:
     """The transcript with a speaker on every word and segment.
 
@@ -43,12 +44,15 @@ def attribute(
     if not isinstance(source, Diarization) and not (path and formats.format_of(path)):
         from diarist.api.diarizer import diarize
 
-        words = as_transcript(transcript, path.stem if path else "")
-        return assign_speakers(words, diarize(source, sample_rate, progress=progress, **options))
+        with TierChoice(options.get("tiers")) as tiers:
+            words = as_transcript(transcript, path.stem if path else "", tiers)
+        diarizing = picked(DiarizeOptions, options)
+        return assign_speakers(words, diarize(source, sample_rate, progress=progress, **diarizing))
     if sample_rate is not None:
         raise OptionError("sample_rate goes only with an array")
     check_usable_on_result(options)
-    results = gather(source if isinstance(source, Diarization) else path or "")
-    words = as_transcript(transcript, next(iter(results)) if len(results) == 1 else "")
+    with TierChoice(options.get("tiers")) as tiers:
+        results = gather(source if isinstance(source, Diarization) else path or "", tiers)
+        words = as_transcript(transcript, next(iter(results)) if len(results) == 1 else "", tiers)
     result = one_named(results, Path(words.name).stem, path)
     return assign_speakers(words, narrowed(result, options))

@@ -45,6 +45,7 @@ class Recording:
     start: Seconds
     """The time in the file of the first sample."""
     rate_hz: int = SAMPLE_RATE_HZ
+    path: Path | None = None
 
     @property
     def sample_count(self) -> int:
@@ -94,6 +95,7 @@ def load_recording(
     if isinstance(source, Recording):
         return source
     label, rate_hz = describe(source), None if keep_rate else SAMPLE_RATE_HZ
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
     try:
         with ExitStack() as stack:
             if isinstance(source, Mapping):
@@ -114,7 +116,9 @@ def load_recording(
     except OSError as error:
         raise AudioError(f"{label}: {error.strerror or error}") from error
     name = writable_name(Path(label).stem.strip("<>"))
-    return Recording(name, channels or [Spool()], start, rate_hz)
+    return Recording(
+        name, channels or [Spool()], start, rate_hz, path if path and path.is_file() else None
+    )
 
 
 def read_samples(source: Source, sample_rate: int | None = None) -> Floats:
@@ -242,4 +246,4 @@ def at_analysis_rate(recording: Recording) -> Recording:
     count, step = recording.sample_count, _ARRAY_BLOCK_SAMPLES
     parts = (recording.read(first, min(first + step, count)).T for first in range(0, count, step))
     channels, _ = _store(_resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf)
-    return Recording(recording.name, channels or [Spool()], recording.start)
+    return Recording(recording.name, channels or [Spool()], recording.start, path=recording.path)

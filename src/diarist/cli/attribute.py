@@ -7,13 +7,13 @@ from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
+from diarist.api.results import ResultOptions
 from diarist.api.words import attribute
 from diarist.batch.stores import standard_input_or
 from diarist.batch.task import files_behind
 from diarist.cli.batch import progress_bar
 from diarist.cli.console import write_out
 from diarist.cli.options import Overwrite, spelt_out
-from diarist.core.options import DiarizeOptions
 from diarist.formats import transcripts
 from diarist.runtime.files import check_output, identities
 
@@ -27,7 +27,7 @@ def command(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     format: str | None = None,
     overwrite: Overwrite = False,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> None:
     """Put a speaker on every word of a transcript.
 

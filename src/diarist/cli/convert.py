@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from diarist.cli.console import write_out
-from diarist.cli.options import Overwrite
-from diarist.formats.conversion import choose_target, read_file
-from diarist.formats.fields import distinct
-from diarist.runtime.files import check_output, file_stem, identities, write_bytes
+from diarist.api.converting import Converter, convert
+from diarist.api.results import TierOptions
+from diarist.cli.console import emit
+from diarist.cli.options import Overwrite, spelt_out
+from diarist.core.errors import OptionError
+from diarist.formats.conversion import read_file
+from diarist.formats.tier_roles import TierChoice
 
 
+@spelt_out("Parameters")
 def command(
     source: Path,
     target: Annotated[str, Parameter(allow_leading_hyphen=True)],
     /,
     *,
     format: str | None = None,
+    media: Path | None = None,
     overwrite: Overwrite = False,
-) -> None:
+    **options: Unpack[TierOptions],
+) -> int:
     """Convert turns or words from one tool's format to another's.
 
     The suffixes are .json, .rttm, .csv, .tsv, .TextGrid (Praat), .eaf (ELAN), .txt (Audacity)
@@ -33,27 +37,20 @@ def command(
     Parameters
     ----------
     source
-        A file of turns, or a transcript.
+        A file of turns, a transcript, or a folder of them.
     target
         The file to write, FOLDER/ for one file a recording, or - for standard output.
     format
-        rttm, json, csv, tsv, textgrid, elan, audacity, pyannote or a transcript's, where no
-        suffix names it.
+        A suffix, or textgrid, elan, audacity or pyannote, where the target's suffix does not say.
+    media
+        For ELAN, the recording to link, or a folder of them, if it is not beside the file.
     """
-    results, place = read_file(source), None if target == "-" else Path(target)
-    if place and (place.is_dir() or target.endswith(("/", os.sep))):
-        chosen = choose_target(source, results, None, format)
-        stems = distinct((result.name for result in results), _relative_stem, str.casefold)
-        outputs = [(place / f"{stems[result.name]}{chosen.suffix}", result) for result in results]
-        for path, _ in outputs:
-            check_output(path, overwrite=overwrite, inputs=identities([source]))
-        for path, result in outputs:
-            write_bytes(path, chosen.dumps([result]), overwrite=overwrite)
-    else:
-        data = choose_target(source, results, place, format).dumps(results)
-        write_out(data, place, [source], overwrite=overwrite)
-
-
-def _relative_stem(name: str) -> str:
-    """A recording's folders are kept, but none of them can lead out of the target."""
-    return "/".join(map(file_stem, name.split("/")))
+    if target != "-":
+        batch = convert(source, target, format=format, media=media, overwrite=overwrite, **options)
+        return int(bool(batch.failures))
+    if source.is_dir():
+        raise OptionError(f"{source}: a folder converts to a folder, and cannot be printed")
+    with TierChoice(options.get("tiers")) as tiers:
+        results = read_file(source, tiers)
+    emit(Converter(format, media).as_one(source, results, None))
+    return 0

@@ -38,6 +38,7 @@ def command(
     uem: Path | None = None,
     known: Path | None = None,
     tolerance: str | None = None,
+    tiers: list[str] | None = None,
     format: Literal["table", "json"] = "table",
 ) -> None:
     """Compare results with references. Rates are in percent.
@@ -76,12 +77,17 @@ def command(
         raise OptionError("--tolerance goes only with --metric changes")
     if metric == "wer" and (seconds(collar, "collar") or skip_overlap):
         raise OptionError("words are scored without a collar, and in overlap too")
-    region: dict[str, Any] = {"collar": collar, "skip_overlap": skip_overlap, "uem": uem}
+    region: dict[str, Any] = {
+        "collar": collar,
+        "skip_overlap": skip_overlap,
+        "uem": uem,
+        "tiers": tiers,
+    }
     report: Report[Any]
     if metric == "changes":
-        report = score_changes(reference, hypothesis, tolerance=tolerance or 0.5)
+        report = score_changes(reference, hypothesis, tolerance=tolerance or 0.5, tiers=tiers)
     elif metric == "wer":
-        report = score_words(reference, hypothesis, uem=uem)
+        report = score_words(reference, hypothesis, uem=uem, tiers=tiers)
     elif known:
         report = score_identification(reference, hypothesis, known, **region)
     else:

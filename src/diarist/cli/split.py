@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Unpack
 
 from cyclopts import Parameter
 
+from diarist.api.results import ResultOptions
 from diarist.api.splitting import Mode, split
 from diarist.batch.stores import standard_input_or
 from diarist.cli.batch import progress_bar
 from diarist.cli.console import report
 from diarist.cli.options import Overwrite, spelt_out
-from diarist.core.options import DiarizeOptions
 
 
 @spelt_out("Diarizing")
@@ -26,7 +26,7 @@ def command(
     skip_overlap: bool = False,
     format: Literal["wav", "flac"] = "wav",
     overwrite: Overwrite = False,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> None:
     """Write each speaker's audio, at the source's rate and with key tones silenced.
 

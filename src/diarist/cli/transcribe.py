@@ -6,13 +6,12 @@ import sys
 from pathlib import Path
 from typing import Unpack
 
-from diarist.api.transcriber import Transcriber
+from diarist.api.transcriber import Transcriber, TranscriberOptions
 from diarist.batch.inputs import find_inputs
 from diarist.cli.batch import run_task
 from diarist.cli.console import printable
 from diarist.cli.options import Audio, Output, SaveEmbeddings, spelt_out
 from diarist.core.errors import OptionError
-from diarist.core.options import TranscribeOptions
 from diarist.core.times import clock
 from diarist.core.words import Segment
 
@@ -25,7 +24,7 @@ def command(
     output: Output = Output(),
     result: Path | None = None,
     embeddings: SaveEmbeddings = False,
-    **options: Unpack[TranscribeOptions],
+    **options: Unpack[TranscriberOptions],
 ) -> int:
     """Write down who said what. It needs the transcribe extra.
 

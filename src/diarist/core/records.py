@@ -1,4 +1,4 @@
-"""The plain records of a result: turns, events and changes."""
+"""The plain records of a result: turns, events, notes and changes."""
 
 from __future__ import annotations
 
@@ -56,6 +56,19 @@ class Event:
     @property
     def duration(self) -> Seconds:
         return self.end - self.start
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Note:
+    """What an annotator wrote on a tier that is not a speaker's."""
+
+    start: Seconds
+    end: Seconds
+    tier: str
+    text: str
+
+    def __post_init__(self) -> None:
+        check_span(self.start, self.end)
 
 
 class Change(NamedTuple):

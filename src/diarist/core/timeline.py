@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from diarist.core.embeddings import Embeddings
 from diarist.core.errors import OptionError
-from diarist.core.records import Event, Turn
+from diarist.core.records import Event, Note, Turn
 from diarist.core.spans import MAX_SECONDS, Span, check_span, join_spans
 from diarist.core.units import Seconds
-from diarist.core.words import Segment, Word
+from diarist.core.words import Segment, Word, join_texts
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class Timeline:
     language: str | None
     embeddings: Embeddings = field(compare=False)
     """Each speaker's voice as a unit vector, where it is known."""
+    notes: tuple[Note, ...]
+    media: Path | None = field(compare=False)
+    """The recording's file, where it is known. Only ELAN's format stores it."""
     _match_scores: tuple[tuple[str, float], ...] = field(repr=False)
 
     def __init__(
@@ -55,6 +60,8 @@ class Timeline:
         segments: Iterable[Segment] = (),
         language: str | None = None,
         embeddings: Mapping[str, Iterable[float]] | None = None,
+        notes: Iterable[Note] = (),
+        media: Path | None = None,
     ) -> None:
         turns = tuple(sorted(turns, key=lambda turn: (turn.start, turn.end, turn.speaker)))
         events = tuple(sorted(events))
@@ -71,6 +78,8 @@ class Timeline:
             segments=tuple(segments),
             language=language,
             embeddings=Embeddings(embeddings or {}, speakers),
+            notes=tuple(sorted(notes)),
+            media=media,
             _match_scores=tuple(
                 sorted(i for i in (match_scores or {}).items() if i[0] in speakers)
             ),
@@ -130,6 +139,28 @@ class Timeline:
     def talk_time(self) -> dict[str, Seconds]:
         return {name: sum(b - a for a, b in spans) for name, spans in self.spans().items()}
 
+    def timed_words(self) -> dict[str | None, list[tuple[Span, Word]]]:
+        """Each speaker's words in order of their middles, with a time estimated where none is."""
+        groups = defaultdict(list)
+        for segment in self.segments:
+            for span, word in zip(segment.word_spans(), segment.words, strict=True):
+                groups[word.speaker or segment.speaker].append((span, word))
+        return {name: sorted(own, key=lambda item: sum(item[0])) for name, own in groups.items()}
+
+    def texts(self, turns: Iterable[Turn]) -> list[str]:
+        """For each turn, its speaker's words whose middles lie in it."""
+        words, texts = self.timed_words(), []
+        for turn in turns:
+            if not (own := words.get(turn.speaker)):
+                texts.append("")
+                continue
+            first, stop = (
+                bisect_left(own, 2 * time, key=lambda item: sum(item[0]))
+                for time in (turn.start, turn.end)
+            )
+            texts.append(join_texts(word.text for _, word in own[first:stop]).strip())
+        return texts
+
     def crop(self, start: Seconds = 0, end: Seconds = math.inf) -> Self:
         """What lies between two times, which stay those of the file."""
         check_span(start, min(end, MAX_SECONDS))
@@ -144,6 +175,7 @@ class Timeline:
             start=start,
             duration=end - start,
             segments=segments,
+            notes=(note for note in self.notes if note.end > start and note.start < end),
         )
 
     def rename(self, names: Mapping[str, str]) -> Self:

@@ -10,6 +10,7 @@ from diarist.core.errors import FormatError, OptionError
 from diarist.core.timeline import Timeline
 from diarist.formats import audacity, elan, json_result, pyannote_json, rttm, stm, table, textgrid
 from diarist.formats.fields import naming, read_text_or
+from diarist.formats.tier_roles import TierChoice
 from diarist.runtime.files import read_text, write_bytes
 
 
@@ -36,6 +37,7 @@ FORMATS = {
     "pyannote": Format(".json", pyannote_json.read_either, pyannote_json.write),
     "stm": Format(".stm", stm.read),
 }
+_TIER_READERS = {"textgrid": textgrid.read, "elan": elan.read}
 WRITABLE = {name: f.suffix for name, f in FORMATS.items() if f.write or f.write_many}
 
 
@@ -44,8 +46,12 @@ def format_of(path: Path) -> str | None:
     return next((name for name, f in FORMATS.items() if f.suffix.lower() == suffix), None)
 
 
+def has_tiers(path: Path) -> bool:
+    return format_of(path) in _TIER_READERS
+
+
 def choose_format(path: Path | None, requested: str | None, suffixes: dict[str, str]) -> str:
-    """The format asked for, or else the one that the suffix names, or else the first."""
+    """The format asked for by name or suffix, or else the one the path names, or the first."""
     fitting = [
         name
         for name, suffix in suffixes.items()
@@ -58,20 +64,22 @@ def choose_format(path: Path | None, requested: str | None, suffixes: dict[str, 
                 f"{path}: the suffix names no format; give --format as one of {choices}"
             )
         return fitting[0]
-    if requested.lower() not in suffixes:
+    word = requested.lower().removeprefix(".")
+    named = (name for name, suffix in suffixes.items() if suffix.lower() == f".{word}")
+    if (name := word if word in suffixes else next(named, None)) is None:
         raise OptionError(f"{requested!r} is not a format; choose from {choices}")
-    if path and fitting and requested.lower() not in fitting and path.suffix != ".txt":
+    if path and fitting and name not in fitting and path.suffix != ".txt":
         raise OptionError(
             f"{path}: the suffix says {fitting[0]}, but the format asked for is {requested}"
         )
-    return requested.lower()
+    return name
 
 
 def output_format(path: Path | None, requested: str | None) -> str:
     return choose_format(path, requested, WRITABLE)
 
 
-def read_file(path: Path) -> list[Timeline]:
+def read_file(path: Path, tiers: TierChoice | None = None) -> list[Timeline]:
     """Every recording in a file."""
     name = format_of(path)
     if name is None:
@@ -81,6 +89,8 @@ def read_file(path: Path) -> list[Timeline]:
         raise FormatError(f"{path}: not a file of turns; those end in {suffixes}")
     text = read_text_or(path, FORMATS[name].decode)
     with naming(path):
+        if name in _TIER_READERS:
+            return _TIER_READERS[name](text, path.stem, tiers)
         return FORMATS[name].read(text, path.stem)
 
 
@@ -89,7 +99,10 @@ def check_holds_embeddings(name: str) -> None:
         raise OptionError(f"embeddings can be saved only as json, not as {name}")
 
 
-def dumps(results: Sequence[Timeline], name: str, *, embeddings: bool = False) -> str:
+def dumps(
+    results: Sequence[Timeline], name: str, *, embeddings: bool = False, folder: Path | None = None
+) -> str:
+    """`folder` is where the file will lie, if that is known."""
     if embeddings:
         check_holds_embeddings(name)
     format = FORMATS[name]
@@ -99,6 +112,8 @@ def dumps(results: Sequence[Timeline], name: str, *, embeddings: bool = False) -
         raise OptionError(
             f"one {name} file cannot hold {len(results)} recordings; write to a FOLDER/"
         )
+    if name == "elan":
+        return elan.write(results[0], folder)
     return (
         json_result.write(results[0], embeddings=True) if embeddings else format.write(results[0])
     )
@@ -112,5 +127,5 @@ def save(
     overwrite: bool,
     embeddings: bool = False,
 ) -> None:
-    text = dumps(results, output_format(path, name), embeddings=embeddings)
+    text = dumps(results, output_format(path, name), embeddings=embeddings, folder=path.parent)
     write_bytes(path, text.encode(errors="backslashreplace"), overwrite=overwrite)

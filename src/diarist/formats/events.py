@@ -12,6 +12,7 @@ from diarist.formats import json_result, read_file
 from diarist.formats.fields import data_lines, naming, parse_each
 from diarist.formats.rttm import as_field
 from diarist.formats.table import write_rows
+from diarist.formats.tier_roles import TierChoice
 from diarist.runtime.files import read_text
 
 SUFFIXES = {"tsv": ".tsv", "csv": ".csv", "json": ".json", "rttm": ".rttm"}
@@ -33,9 +34,9 @@ def dumps(results: Sequence[Timeline], format: str) -> str:
     return write_rows((row if len(results) > 1 else row[:3] for row in rows), "\t")
 
 
-def load_with_events(path: Path) -> list[Timeline]:
+def load_with_events(path: Path, tiers: TierChoice | None = None) -> list[Timeline]:
     """A file's results; a single one also gets the events of any `NAME.events.tsv` beside it."""
-    results, listing = read_file(path), path.with_suffix(".events.tsv")
+    results, listing = read_file(path, tiers), path.with_suffix(".events.tsv")
     if len(results) > 1 or not listing.is_file():
         return results
     text = read_text(listing)

@@ -39,6 +39,18 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
+def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """
+    >>> spliced("one two three", [(8, 13, "3"), (0, 3, "1")])
+    '1 two 3'
+    """
+    pieces, position = [], 0
+    for first, stop, new in sorted(edits):
+        pieces += [text[position:first], new]
+        position = stop
+    return "".join([*pieces, text[position:]])
+
+
 def printable(text: str) -> str:
     """On one line, and with nothing that XML forbids or that a terminal would obey."""
     return _UNPRINTABLE.sub(" ", text)

@@ -6,13 +6,13 @@ import json
 from typing import Any
 
 from diarist.core.errors import FormatError
-from diarist.core.records import Event, Turn
+from diarist.core.records import Event, Note, Turn
 from diarist.core.spans import MAX_SECONDS
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def span_of(item: Turn | Event) -> dict[str, float]:
+def span_of(item: Turn | Event | Note) -> dict[str, float]:
     return {"start": round(item.start, 3), "end": round(item.end, 3)}
 
 

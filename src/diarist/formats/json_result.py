@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from diarist.core.errors import FormatError, OptionError
-from diarist.core.records import Event, Turn
+from diarist.core.records import Event, Note, Turn
 from diarist.core.timeline import Timeline
 from diarist.formats import json_words
 from diarist.formats.fields import parse_each
@@ -23,6 +23,7 @@ def as_document(result: Timeline) -> dict[str, Any]:
 
 
 def turns_document(result: Timeline) -> dict[str, Any]:
+    notes = [{**span_of(note), "tier": note.tier, "text": note.text} for note in result.notes]
     return {
         "format": "diarist",
         "version": VERSION,
@@ -38,6 +39,7 @@ def turns_document(result: Timeline) -> dict[str, Any]:
             for t in result
         ],
         "events": [{**span_of(event), "kind": event.kind} for event in result.events],
+        **({"tier_notes": notes} if notes else {}),
     }
 
 
@@ -86,6 +88,7 @@ def from_document(document: Any, name: str) -> Timeline:
         segments=json_words.read_segments(optional("segments", list) or []),
         language=optional("language", str),
         embeddings=_read_embeddings(optional("embeddings", dict) or {}),
+        notes=parse_each(enumerate(optional("tier_notes", list) or [], 1), _read_note, "note"),
     )
 
 
@@ -103,6 +106,10 @@ def _read_turn(record: Any) -> Turn:
         member(record, "confidence", int, float, required=False),
         member(record, "channel", int, required=False),
     )
+
+
+def _read_note(record: Any) -> Note:
+    return Note(*read_span(record), member(record, "tier", str), member(record, "text", str))
 
 
 def _read_event(record: Any) -> Event:

@@ -46,13 +46,15 @@ def write_rows(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
 
 
 def write_csv(results: Sequence[Timeline], delimiter: str = ",") -> str:
+    """With a column of text, if there are words."""
     rows = (
-        (result.name, f"{t.start:.3f}", f"{t.end:.3f}", t.speaker, t.confidence, t.channel)
+        (result.name, f"{t.start:.3f}", f"{t.end:.3f}", t.speaker, t.confidence, t.channel, text)
         for result in results
-        for t in result
+        for t, text in zip(result, result.texts(result), strict=True)
     )
-    header = ("recording", "start", "end", "speaker", "confidence", "channel")
-    return write_rows([header, *rows], delimiter)
+    header = ("recording", "start", "end", "speaker", "confidence", "channel", "text")
+    width = None if any(result.segments for result in results) else -1
+    return write_rows((row[:width] for row in (header, *rows)), delimiter)
 
 
 def write_tsv(results: Sequence[Timeline]) -> str:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from diarist.core.errors import FormatError
 from diarist.core.spans import MAX_SECONDS
 from diarist.core.timeline import Timeline
-from diarist.formats.tiers import Interval, Tier, from_tiers, to_tiers
+from diarist.formats.fields import spliced
+from diarist.formats.tier_roles import Interval, Tier, TierChoice
+from diarist.formats.tiers import from_tiers, renamed_tiers, to_tiers
 
 # Praat reads only quoted text and free-standing numbers; the rest of a file is for people.
 _VALUE = re.compile(r'"([^"]*(?:""[^"]*)*)"|![^\r\n]*|(?<![^\s=])([-+]?\d[\d.eE+-]*)(?!\S)')
@@ -39,7 +42,7 @@ def write(result: Timeline) -> str:
             time = interval.end
         header = [
             'class = "IntervalTier"',
-            f"name = {_quoted(tier.name)}",
+            f"name = {_quoted(tier.title)}",
             "xmin = 0",
             f"xmax = {end}",
         ]
@@ -59,6 +62,8 @@ class _Values:
         self._matches = (match for match in _VALUE.finditer(text) if match.lastindex)
         self._ahead = next(self._matches, None)
         self._position = 0
+        self.last = (0, 0)
+        """Where in the text the last value stands."""
 
     def remain(self) -> bool:
         return self._ahead is not None
@@ -68,6 +73,7 @@ class _Values:
         self._position = match.start() if match else len(self._text)
         if match is None or match[group] is None:
             raise self.error(f"expected {expected}" if match else "the TextGrid ends too early")
+        self.last = match.span()
         return match[group]
 
     def error(self, cause: str) -> FormatError:
@@ -92,32 +98,48 @@ def decode(data: bytes) -> str:
     return data.decode("cp1252", errors="replace")
 
 
-def read(text: str, name: str) -> list[Timeline]:
+def _parse(text: str) -> tuple[list[Tier], list[list[tuple[int, int]]], float]:
+    """The tiers, the places of each one's title and texts, and the end."""
     values = _Values(text)
     chronological = (kind := values.text()) == "Praat chronological TextGrid text file"
     if not chronological and (not kind.startswith("ooTextFile") or values.text() != "TextGrid"):
         raise FormatError("not a TextGrid saved as text")
     _, end = values.number(), values.number()
-    tiers, kinds = [], []
+    tiers: list[Tier] = []
+    places: list[list[tuple[int, int]]] = []
+
+    def read_entry(index: int) -> None:
+        start = stop = values.number()
+        if not tiers[index].describes and (stop := values.number()) < start:
+            raise values.error("the interval ends before it starts")
+        if (label := values.text()).strip():
+            tiers[index].intervals.append(Interval(start, stop, label))
+            places[index].append(values.last)
+
     for _ in range(0 if "<absent>" in text[:200] else int(values.number())):
-        kind, title, _, _ = values.text(), values.text(), values.number(), values.number()
-        tiers.append(Tier(title, []))
-        kinds.append(kind)
+        kind, title = values.text(), values.text()
+        tiers.append(Tier(title, [], describes=kind != "IntervalTier"))  # a point is no turn
+        places.append([values.last])
+        _, _ = values.number(), values.number()
         for _ in range(0 if chronological else int(values.number())):
-            _read_entry(values, kind, tiers[-1])
+            read_entry(-1)
     while chronological and values.remain():
         if not 0 <= (index := int(values.number()) - 1) < len(tiers):
             raise values.error(f"there is no tier {index + 1}")
-        _read_entry(values, kinds[index], tiers[index])
-    return [from_tiers(tiers, name, end)]
+        read_entry(index)
+    return tiers, places, end
 
 
-def _read_entry(values: _Values, kind: str, tier: Tier) -> None:
-    start = values.number()
-    if kind != "IntervalTier":  # a point is no turn
-        values.text()
-        return
-    if (stop := values.number()) < start:
-        raise values.error("the interval ends before it starts")
-    if (label := values.text()).strip():
-        tier.intervals.append(Interval(start, stop, label))
+def read(text: str, name: str, choice: TierChoice | None = None) -> list[Timeline]:
+    tiers, _, end = _parse(text)
+    return [from_tiers(tiers, name, choice, end)]
+
+
+def rename(text: str, new_name: Callable[[str], str]) -> str:
+    tiers, places, _ = _parse(text)
+    edits = (
+        (*place, _quoted(value))
+        for tier, own in zip(renamed_tiers(tiers, new_name), places, strict=True)
+        for place, value in zip(own, [tier.title, *(i.text for i in tier.intervals)], strict=True)
+    )
+    return spliced(text, edits)

@@ -4,33 +4,32 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from diarist.core.records import Event, Turn
+from diarist.core.records import Event, Note, Turn
 from diarist.core.timeline import Timeline
-from diarist.core.words import Segment, into_segments, spoken
+from diarist.core.words import Segment, into_segments, split_words, spoken
 from diarist.formats import json_words
+from diarist.formats.tier_roles import (
+    TIERS_OF_NAMES,
+    Interval,
+    Tier,
+    TierChoice,
+    are_plainly_speakers,
+    guess_speakers,
+)
 
 EVENTS_TIER = "diarist events"
-_TIERS_OF_NAMES = {"speaker", "speakers", "diarization"}
+_TIER_OF_NOTES = re.compile(r"(.*) \[notes\]_*", re.DOTALL)
 _TIER_OF_WORDS = re.compile(r"(?:(.*) )?\[(text|words)\]_*", re.DOTALL)
-
-
-class Interval(NamedTuple):
-    start: float
-    end: float
-    text: str
-
-
-class Tier(NamedTuple):
-    name: str
-    intervals: list[Interval]
 
 
 def to_tiers(result: Timeline) -> list[Tier]:
     """Times in whole milliseconds. What would overlap goes to a further tier, such as "Ana (2)"."""
-    groups = [
+    transcribed = _transcribed_turns(result)
+    groups = list(transcribed.items()) or [
         (name, [Interval(t.start, t.end, name) for t in turns])
         for name, turns in result.by_speaker().items()
     ]
@@ -51,11 +50,50 @@ def to_tiers(result: Timeline) -> list[Tier]:
                 own.append(tier := Tier(title, []))
             tier.intervals.append(interval)
         tiers += own
-    for title, intervals in _word_tiers(result):
-        while title in taken:
-            title += "_"
-        tiers.append(Tier(title, intervals))
+    for tier in (*(() if transcribed else _word_tiers(result)), *_note_tiers(result)):
+        while tier.title in taken:
+            tier = replace(tier, title=f"{tier.title}_")
+        tiers.append(tier)
     return tiers
+
+
+def _transcribed_turns(result: Timeline) -> dict[str, list[Interval]]:
+    """Where each turn has its text and no word a time, one tier a speaker holds everything.
+
+    It is not used unless it would be read back as it was meant.
+    """
+    turns = [(t.start, t.end, t.speaker) for t in result]
+    said = {(s.start, s.end, s.speaker): s.text.strip() for s in spoken(result.segments)}
+    if (
+        not said
+        or len(said) < len(result.segments)
+        or said.keys() - set(turns)
+        or any(word.start is not None for word in result.words)
+    ):
+        return {}
+    tiers = {name: Tier(name, []) for name in result.speakers}
+    for start, end, name in turns:
+        own = tiers[name].intervals
+        if end - start < 0.001 or (own and own[-1].end > start):
+            return {}
+        own.append(Interval(start, end, said.get((start, end, name), name)))
+    titles = (*tiers, EVENTS_TIER)
+    if (
+        any(text in titles for text in said.values())
+        or any(
+            _is_reserved(tier) or tier.title.lower() in TIERS_OF_NAMES for tier in tiers.values()
+        )
+        or not are_plainly_speakers(list(tiers.values()))
+    ):
+        return {}
+    return {name: tier.intervals for name, tier in tiers.items()}
+
+
+def _note_tiers(result: Timeline) -> Iterator[Tier]:
+    groups: dict[str, list[Interval]] = {}
+    for note in result.notes:
+        groups.setdefault(note.tier, []).append(Interval(note.start, note.end, note.text))
+    return (Tier(f"{title} [notes]", _in_a_row(own)) for title, own in groups.items())
 
 
 def _word_tiers(result: Timeline) -> Iterator[Tier]:
@@ -102,31 +140,86 @@ def _read_words(
     return into_segments(json_words.read_segments([record(0, words[-1].end, "")])[0].words)
 
 
-def from_tiers(tiers: Iterable[Tier], name: str, duration: float | None = None) -> Timeline:
-    """A tier is a speaker, unless it is called "speakers" or an interval names another tier."""
-    tiers = list(tiers)
-    titles = {tier.name for tier in tiers}
-    turns, events = [], []
+def _is_reserved(tier: Tier) -> bool:
+    """Whether it has one of our titles for words, notes and events, and is no speaker so called."""
+    title = tier.title
+    ours = _TIER_OF_WORDS.fullmatch(title) or _TIER_OF_NOTES.fullmatch(title)
+    return bool(ours or title.startswith(EVENTS_TIER)) and all(
+        i.text != (title if ours else EVENTS_TIER) for i in tier.intervals
+    )
+
+
+def _speakers_named(tier: Tier, names: Collection[str]) -> list[str | None]:
+    """For each interval, the speaker that its text names. In a transcription, "Ben" is a word."""
+    texts = [i.text if i.text in names else i.text.strip() for i in tier.intervals]
+    if tier.name.lower() in TIERS_OF_NAMES:
+        return [text or None for text in texts]
+    if 2 * sum(len(text) > 1 and text not in names for text in texts) > len(texts):
+        names = [tier.name]
+    return [text if text in names else None for text in texts]
+
+
+def from_tiers(
+    tiers: Sequence[Tier], name: str, choice: TierChoice | None, duration: float | None = None
+) -> Timeline:
+    """On a speaker's tier an interval is a turn, and its text is a name or else what was said."""
+    turns, events, segments = list[Turn](), list[Event](), list[Segment]()
     said: dict[str | None, dict[str, list[Interval]]] = {}
-    for number, (title, intervals) in enumerate(tiers, 1):
-        if (match := _TIER_OF_WORDS.fullmatch(title)) and all(i.text != title for i in intervals):
-            said.setdefault(match[1], {"text": [], "words": []})[match[2]] += intervals
+    noted = [tier for tier in tiers if tier.describes]
+    free = []
+    for tier in (tier for tier in tiers if not tier.describes):
+        if not _is_reserved(tier):
+            free.append(tier)
+        elif match := _TIER_OF_WORDS.fullmatch(tier.title):
+            said.setdefault(match[1], {"text": [], "words": []})[match[2]] += tier.intervals
+        elif match := _TIER_OF_NOTES.fullmatch(tier.title):
+            noted.append(replace(tier, title=match[1]))
+        else:
+            events += (Event(*interval) for interval in tier.intervals)
+    names = {tier.name for tier in free}
+    picks = choice.picks(free) if choice else guess_speakers(free, {*filter(None, said)}, name)
+    for number, (tier, picked) in enumerate(zip(free, picks, strict=True), 1):
+        if not picked:
+            noted.append(tier)
+            texts = said.pop(tier.name, {}).get("text", [])
+            noted.append(Tier(f"{tier.name} text", texts))
             continue
-        holds_events = title.startswith(EVENTS_TIER) and all(
-            i.text != EVENTS_TIER for i in intervals
-        )
-        holds_names = title.lower() in _TIERS_OF_NAMES
-        for start, end, text in intervals:
-            if holds_events:
-                events.append(Event(start, end, text))
-            else:
-                speaker = text if text.strip() and (holds_names or text in titles) else title
-                turns.append(Turn(start, end, speaker if speaker.strip() else f"tier {number}"))
-    segments = (s for who, own in said.items() for s in _read_words(who, own["text"], own["words"]))
+        own = tier.name if tier.name.strip() else f"tier {number}"
+        named = _speakers_named(tier, names)
+        for (start, end, text), speaker in zip(tier.intervals, named, strict=True):
+            turns.append(Turn(start, end, speaker or own))
+            if text.strip() and not speaker and own not in said:
+                segments.append(Segment(start, end, split_words(text.strip(), own), own))
+    segments += (
+        s for who, own in said.items() for s in _read_words(who, own["text"], own["words"])
+    )
     return Timeline(
         turns,
         events,
         name=name,
         duration=duration,
         segments=sorted(segments, key=lambda s: s.start),
+        notes=(Note(*i[:2], t.title, i.text) for t in noted for i in t.intervals if i.text.strip()),
     )
+
+
+def renamed_tiers(tiers: Sequence[Tier], rename: Callable[[str], str]) -> Iterator[Tier]:
+    """The same tiers and intervals, with other names wherever a speaker's stands."""
+    names = {tier.name for tier in tiers if not tier.describes and not _is_reserved(tier)}
+    for tier in tiers:
+        title, intervals = tier.title, tier.intervals
+        if _is_reserved(tier):
+            if (match := _TIER_OF_WORDS.fullmatch(title)) and match[1]:
+                title = rename(match[1]) + title[match.end(1) :]
+        elif not tier.describes:
+            named = _speakers_named(tier, names)
+            intervals = [
+                i._replace(text=rename(name)) if name else i
+                for i, name in zip(intervals, named, strict=True)
+            ]
+            if tier.stem != title and tier.stem in named:
+                title = rename(tier.stem) + title.removeprefix(tier.stem)
+            elif title == tier.name and (title.lower() not in TIERS_OF_NAMES or title in named):
+                title = rename(title)
+        participant = tier.participant and rename(tier.participant)
+        yield replace(tier, title=title, participant=participant, intervals=intervals)

@@ -50,8 +50,10 @@ def events_of(scenes: list[Scene], *, show_keys: bool) -> list[Event]:
 
 
 def empty_result(recording: Recording) -> Diarization:
+    path = recording.path
     return Diarization(
         name=recording.name,
         start=recording.start,
         duration=recording.time(recording.end) - recording.start,
+        media=path if path and path.stem in recording.name else None,  # not a temporary copy
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from diarist import formats
 from diarist.core.errors import FormatError, OptionError
 from diarist.core.records import Turn
 from diarist.core.timeline import Timeline
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.drawing import timeline_svg
 from diarist.runtime.files import PathLike
 
@@ -77,14 +78,18 @@ class Diarization(Timeline):
         return timeline_svg(self)
 
 
-def load_all(path: PathLike) -> list[Diarization]:
+def load_all(path: PathLike, tiers: TierChoice | None = None) -> list[Diarization]:
     """Every recording in a file."""
-    return [Diarization.of(timeline) for timeline in formats.read_file(Path(path))]
+    return [Diarization.of(timeline) for timeline in formats.read_file(Path(path), tiers)]
 
 
-def load(path: PathLike) -> Diarization:
-    """The one recording in a file of any format; the suffix says which."""
-    results = load_all(path)
+def load(path: PathLike, *, tiers: str | Collection[str] | None = None) -> Diarization:
+    """The one recording in a file of any format; the suffix says which.
+
+    `tiers` names those of a TextGrid or an ELAN file that are speakers.
+    """
+    with TierChoice(tiers) as choice:
+        results = load_all(path, choice)
     if len(results) > 1:
         raise FormatError(f"{path}: holds {len(results)} recordings, where one is needed")
     return results[0]

@@ -12,6 +12,7 @@ from diarist.core.timed_text import TimedText
 from diarist.core.timeline import Timeline
 from diarist.formats import transcripts
 from diarist.formats.fields import naming
+from diarist.formats.tier_roles import TierChoice
 from diarist.formats.transcripts import whisper
 from diarist.results.diarization import Diarization
 from diarist.runtime.files import PathLike
@@ -42,12 +43,16 @@ class Transcript(TimedText):
         transcripts.save(self, Path(path), format, overwrite=overwrite, embeddings=embeddings)
 
 
-def load_transcript(path: PathLike, recording: str = "") -> Transcript:
+def load_transcript(
+    path: PathLike, recording: str = "", tiers: TierChoice | None = None
+) -> Transcript:
     """`recording` picks one out of a file that holds several."""
-    return Transcript(**vars(transcripts.read_file(Path(path), recording)))
+    return Transcript(**vars(transcripts.read_file(Path(path), recording, tiers)))
 
 
-def as_transcript(given: object, recording: str = "") -> Transcript:
+def as_transcript(
+    given: object, recording: str = "", tiers: TierChoice | None = None
+) -> Transcript:
     """From a path, a result with words, Whisper's dict, or faster-whisper's segments.
 
     Those may come alone or as the `(segments, info)` pair that its `transcribe` returns.
@@ -58,7 +63,7 @@ def as_transcript(given: object, recording: str = "") -> Transcript:
     if isinstance(given, Transcript):
         return given
     if isinstance(given, PathLike):
-        return load_transcript(given, recording)
+        return load_transcript(given, recording, tiers)
     if isinstance(given, Timeline):
         if given.turns and not given.segments:
             raise OptionError(f"{given.name} holds no words, so it is not a transcript")

@@ -11,6 +11,7 @@ from diarist.core.errors import FormatError
 from diarist.core.timed_text import TimedText
 from diarist.formats import elan, stm, textgrid
 from diarist.formats.fields import naming, read_text_or
+from diarist.formats.tier_roles import TierChoice
 from diarist.formats.transcripts import (
     listings,
     prose,
@@ -50,13 +51,13 @@ def is_transcript(path: Path) -> bool:
     return path.suffix.lower() in (*_READERS, *_RESULTS_WITH_WORDS)
 
 
-def read_file(path: Path, recording: str = "") -> TimedText:
+def read_file(path: Path, recording: str = "", tiers: TierChoice | None = None) -> TimedText:
     """`recording` picks one out of a file that holds several."""
     if not is_transcript(path):
         suffixes = ", ".join((*_READERS, *_RESULTS_WITH_WORDS))
         raise FormatError(f"{path}: not a transcript; those end in {suffixes}")
     if (suffix := path.suffix.lower()) in _RESULTS_WITH_WORDS:
-        results = [(result.name, result) for result in formats.read_file(path)]
+        results = [(result.name, result) for result in formats.read_file(path, tiers)]
         with naming(path):
             found = TimedText.of(listings.of_recording(results, recording)[0])
             if found.timeline().turns and not found.segments:
