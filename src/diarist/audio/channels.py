@@ -2,139 +2,146 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import reduce
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
+from diarist.audio.coherence import STRETCH_FRAMES, coherence
+from diarist.audio.crosstalk import FLAT_DB, Leak, Levels, muted_frames
 from diarist.audio.recording import Recording
 from diarist.audio.track import Track
-from diarist.core.arrays import fill_gaps, long_runs, moving_mean
-from diarist.core.units import FRAME_SAMPLES, Floats, Mask
+from diarist.core.arrays import nearest_known
+from diarist.core.options import ChannelMode as ChannelMode
+from diarist.core.units import FRAME_SAMPLES, Mask
 
-ChannelMode = Literal["auto", "mix", "split"]
-
-_BLOCK_FRAMES = 1500
-_MIN_SPEECH_FRAMES = 25
-_ABOVE_FLOOR_DB = 12
-_DEAD_BELOW_DB = 55
-_MIN_SWING_DB = 14  # how far the balance of two channels must move for them to be two sides
-_MAX_SHARE_BETWEEN = 0.25
-_ECHO_FRAMES = 21  # echo and a room's ring follow their source by up to 0.4 s
-_OVER_BLEED_DB = 7
-
-
-class _Channels:
-    """Each channel's level in each frame, and how the channels correlate."""
-
-    def __init__(self, recording: Recording) -> None:
-        self.recording = recording
-        count = len(recording.channels)
-        self.products = np.zeros((count, count))
-        powers = []
-        for block in Track(recording, {}).blocks(_BLOCK_FRAMES):
-            samples = recording.read(block.start * FRAME_SAMPLES, block.stop * FRAME_SAMPLES)
-            frames = samples.reshape(count, -1, FRAME_SAMPLES)
-            frames -= frames.mean(axis=2, keepdims=True)
-            self.products += samples @ samples.T
-            powers.append(np.einsum("cfs,cfs->fc", frames, frames))
-        self.level_db: Floats = 10 * np.log10(
-            np.maximum(moving_mean(np.concatenate(powers), 5), 1e-16)
-        )
-        self.peak_db: Floats = _nth_largest(self.level_db, _MIN_SPEECH_FRAMES)
-        # Dead air is no noise floor, and a floor far below the peak has no meaning.
-        self.floor_db = np.maximum(np.percentile(self.level_db, 10, axis=0), self.peak_db - 50)
-        self.level_db = np.maximum(self.level_db, self.floor_db.astype(np.float32))
-        self.sounding = self.level_db > self.floor_db + _ABOVE_FLOOR_DB
-
-    def live(self) -> list[int]:
-        audible = self.peak_db > self.peak_db.max() - _DEAD_BELOW_DB
-        varied = audible & (self.peak_db > self.floor_db + _ABOVE_FLOOR_DB)
-        return np.flatnonzero(varied if varied.any() else audible).tolist()
-
-    def separate(self, a: int, b: int, live: list[int]) -> bool:
-        """Whether each has sound that the other hears only faintly, and little lies between."""
-        relative = self.level_db - self.peak_db
-        leading = relative[:, [a, b]].max(axis=1) > np.maximum(
-            relative[:, live].max(axis=1) - 3, -25
-        )
-        balance = (relative[:, a] - relative[:, b])[leading & self.sounding[:, [a, b]].any(axis=1)]
-        if len(balance) < 2 * _MIN_SPEECH_FRAMES:
-            return False
-        rank = max(_MIN_SPEECH_FRAMES, len(balance) // 200)
-        middle = (_nth_largest(balance, rank) - _nth_largest(-balance, rank)) / 2
-        if min(np.sum(balance > middle), np.sum(balance < middle)) < _MIN_SPEECH_FRAMES:
-            return False
-        low, high = np.median(balance[balance < middle]), np.median(balance[balance > middle])
-        between = abs(balance - (low + high) / 2) < (high - low) / 6
-        return bool(high - low > _MIN_SWING_DB and between.mean() < _MAX_SHARE_BETWEEN)
-
-    def groups(self) -> list[list[int]]:
-        """Live channels, with those that carry one signal together."""
-        live = self.live()
-        group_of = {channel: channel for channel in live}
-        for a, b in combinations(live, 2):
-            if group_of[a] == a and group_of[b] == b and not self.separate(a, b, live):
-                group_of[b] = a
-        return [[c for c in live if group_of[c] == head] for head in live if group_of[head] == head]
-
-    def weights(self, group: list[int]) -> dict[int, float]:
-        """A sum in which opposite phases add, and a much noisier channel counts for less."""
-        loudest = max(group, key=lambda channel: self.products[channel, channel])
-        norms = np.sqrt(self.products.diagonal()) + 1e-12
-        opposed = self.products[loudest] / norms / norms[loudest] < -0.1
-        noise_db = (self.floor_db - self.peak_db)[group]
-        trust = 10 ** (np.minimum(0, noise_db.min() + 6 - noise_db) / 10)
-        gains = np.where(opposed[group], -1, 1) * trust / trust.sum()
-        return dict(zip(group, gains.tolist(), strict=True))
-
-    def bleed(self, own: int, others: list[int]) -> Mask:
-        """Frames in which a channel holds no more than what leaks in from the others."""
-        from scipy.ndimage import maximum_filter1d
-
-        level, relative = self.level_db[:, own], self.level_db - self.peak_db
-        leak_db = np.full(len(level), -np.inf)
-        for other in others:
-            theirs = self.sounding[:, other] & (
-                relative[:, other] > np.maximum(relative[:, own], -20)
-            )
-            if theirs.any():
-                recent = maximum_filter1d(
-                    self.level_db[:, other], _ECHO_FRAMES, origin=_ECHO_FRAMES // 2 - 1
-                )
-                coupling_db = np.percentile((level - recent)[theirs], 60)
-                leak_db = np.maximum(leak_db, recent + coupling_db)
-        # A channel's own speech is never far below its peak and fainter than the leak at once.
-        leaking = leak_db + _OVER_BLEED_DB > self.floor_db[own]
-        speaking = (level > leak_db + _OVER_BLEED_DB) & self.sounding[:, own]
-        speaking = maximum_filter1d(fill_gaps(long_runs(speaking, 5), 15), 5)
-        return leaking & ~speaking
-
-
-def _nth_largest(values: Floats, rank: int) -> Floats:
-    return np.partition(values, max(-rank, -len(values)), axis=0)[max(-rank, -len(values))]
+_CLEAN_DB = 25  # noise this far below the peak costs nothing
+_MUCH_NOISIER_DB = 6  # from here on, adding a copy adds more noise than speech
+_NEAR_DB = 4  # people differ this much in how loudly they talk
+_MAX_COMMON_SHARE = 0.3  # what is common to two sides is diarized twice
+_OPPOSED = -0.7  # microphones that are merely apart correlate more than this
 
 
 def choose_tracks(recording: Recording, mode: ChannelMode) -> list[Track]:
-    if len(recording.channels) == 1:
+    if len(recording.channels) == 1 or not recording.sample_count:
         return [Track(recording, {0: 1}, 1 if mode == "split" else None)]
     channels = _Channels(recording)
     if mode == "auto":
         groups = channels.groups()
     else:
-        groups = [channels.live()] if mode == "mix" else [[channel] for channel in channels.live()]
+        groups = [channels.live] if mode == "mix" else [[channel] for channel in channels.live]
     if len(groups) == 1 and mode != "split":
-        return [Track(recording, channels.weights(groups[0]))]
-    tracks = []
+        return [channels.on_time(channels.mix(groups[0]))]
+    sides = []
     for group in groups:
-        others = [
-            g[0]
-            for g in groups
-            if g != group and channels.separate(group[0], g[0], channels.live())
-        ]
-        tracks.append(
-            Track(
-                recording, channels.weights(group), group[0] + 1, channels.bleed(group[0], others)
+        head = channels.best(group)
+        muted = channels.bleed(head, [other for other in channels.live if other not in group])
+        sides.append(replace(channels.mix(group), channel=head + 1, muted=muted))
+    return sides
+
+
+class _Channels:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.frame_count = Track(recording, {}).frame_count
+        self.levels = [Levels.of(channel, self.frame_count) for channel in recording.channels]
+        everything = range(len(self.levels))
+        self.live = [c for c in everything if self.levels[c].floor_db < -FLAT_DB]
+        self.live = self.live or [max(everything, key=lambda c: self.levels[c].peak_db)]
+        self._loudest_db = reduce(np.maximum, (self.levels[c].db for c in self.live))
+        self._leaks: dict[tuple[int, int], Leak] = {}
+
+    def leak(self, source: int, target: int) -> Leak:
+        if (source, target) not in self._leaks:
+            channels = self.recording.channels
+            found = coherence(channels[source], channels[target], self.frame_count)
+            ours, theirs = self.levels[source], self.levels[target]
+            # Whoever is nearer to a third microphone says nothing about these two.
+            near = np.maximum(ours.db, theirs.db) > self._loudest_db - _NEAR_DB
+            self._leaks[source, target] = Leak(ours, theirs, found, near)
+            self._leaks[target, source] = Leak(theirs, ours, found.swapped(), near)
+        return self._leaks[source, target]
+
+    def adds_to(self, channel: int, other: int) -> bool:
+        return self.leak(other, channel).leaves_speech
+
+    def apart(self, a: int, b: int) -> bool:
+        """Whether each has sound of its own, and little is as much the one's as the other's."""
+        if not (self.adds_to(a, b) and self.adds_to(b, a)):
+            return False
+        there, back = self.leak(a, b), self.leak(b, a)
+        own = (there.own | back.own) & there.near
+        common = self.levels[a].sounding & self.levels[b].sounding & there.near & ~own
+        return there.echoes or common.sum() < _MAX_COMMON_SHARE * (common | own).sum()
+
+    def groups(self) -> list[list[int]]:
+        """Live channels, together where they are apart from the same others.
+
+        So a mix that lies beside its own tracks does not join them up.
+        """
+        first, *others = self.live
+        if not any(self.adds_to(first, c) or self.adds_to(c, first) for c in others):
+            return [self.live]
+        apart = [pair for pair in combinations(self.live, 2) if self.apart(*pair)]
+        groups: dict[frozenset[int], list[int]] = {}
+        for channel in self.live:
+            strangers = frozenset(a + b - channel for a, b in apart if channel in (a, b))
+            groups.setdefault(strangers, []).append(channel)
+        return list(groups.values())
+
+    def bleed(self, channel: int, others: list[int]) -> Mask:
+        """Frames in which a channel holds no more than what leaks in from the others."""
+        leaking = np.zeros(self.frame_count, bool)
+        for other in others:
+            # What each explains in the other stays in both, unless this is a mix of that track.
+            contains = self.adds_to(channel, other) and not self.adds_to(other, channel)
+            disputed = None if contains else self.leak(channel, other).explains()
+            leaking |= self.leak(other, channel).explains(without=disputed)
+        return muted_frames(self.levels[channel], leaking)
+
+    def best(self, group: list[int]) -> int:
+        """The channel that has what the others lack, or else is much cleaner."""
+
+        def merit(channel: int, other: int) -> tuple[bool, bool]:
+            return self.adds_to(channel, other), not self._excess_noise_db(channel, other)
+
+        return reduce(lambda a, b: b if merit(b, a) > merit(a, b) else a, group)
+
+    def mix(self, group: list[int]) -> Track:
+        """A sum in which nothing cancels or comes twice, and nobody is drowned."""
+        levels, head = self.levels, self.best(group)
+        weights, inverted, sides = {head: 1.0}, {}, [head]
+        for channel in (c for c in group if c != head):
+            original = next((side for side in sides if not self.adds_to(channel, side)), head)
+            leak = self.leak(original, channel)
+            at_once = leak.coherence.at_once
+            if leak.leaves_speech:
+                weights[channel] = 1.0
+                sides.append(channel)
+                if at_once.min() < _OPPOSED:
+                    telling = np.flatnonzero(abs(at_once) > -_OPPOSED)
+                    opposed = nearest_known(np.sign(at_once[telling]), telling, len(at_once)) < 0
+                    inverted[channel] = opposed.repeat(STRETCH_FRAMES)
+            elif original not in inverted and not leak.echoes and at_once.min() > _OPPOSED:
+                # A copy that does no harm averages the noise.
+                weights[channel] = 10 ** (-self._excess_noise_db(channel, original) / 10)
+        for side in sides:  # a quiet one is raised as far as its noise allows
+            quieter_db = max(levels[c].peak_db for c in sides) - levels[side].peak_db
+            weights[side] = 10 ** (
+                max(0, quieter_db - max(0, levels[side].floor_db + _CLEAN_DB)) / 20
             )
-        )
-    return tracks
+        shares = {channel: weight / len(weights) for channel, weight in weights.items()}
+        return Track(self.recording, shares, inverted=inverted)
+
+    def _excess_noise_db(self, channel: int, other: int) -> float:
+        harmless_db = max(self.levels[other].floor_db + _MUCH_NOISIER_DB, -_CLEAN_DB)
+        return max(0, self.levels[channel].floor_db - harmless_db)
+
+    def on_time(self, track: Track) -> Track:
+        """Of one signal at several delays, the earliest gives the times."""
+        head = next(iter(track.weights))
+        lags = [
+            np.median(self.leak(c, head).lag_frames) for c in self.live if c not in track.weights
+        ]
+        return replace(track, delay_samples=FRAME_SAMPLES * int(max([0, *lags])))

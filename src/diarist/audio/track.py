@@ -23,6 +23,10 @@ class Track:
     """What turns found here record as their channel."""
     muted: Mask | None = field(default=None, repr=False)
     """Frames in which nobody on this track speaks, whatever it sounds like."""
+    inverted: Mapping[int, Mask] = field(default_factory=dict, repr=False)
+    """For some channels, the frames in which their polarity is reversed."""
+    delay_samples: int = 0
+    """How late the channels are, which reading undoes."""
 
     @property
     def frame_count(self) -> int:
@@ -30,11 +34,18 @@ class Track:
 
     def read(self, start: int, stop: int) -> Floats:
         """Exactly `stop - start` samples, with zeros beyond either end."""
-        channels = self.recording.channels
-        first, *others = (
-            channels[i].read(start, stop) * np.float32(w) for i, w in self.weights.items()
-        )
+        start, stop = start + self.delay_samples, stop + self.delay_samples
+        first, *others = (self._share(channel, start, stop) for channel in self.weights)
         return sum(others, first)
+
+    def _share(self, channel: int, start: int, stop: int) -> Floats:
+        samples = self.recording.channels[channel].read(start, stop)
+        samples *= np.float32(self.weights[channel])
+        if channel in self.inverted and stop > start:
+            frames = np.arange(start // FRAME_SAMPLES - 1, stop // FRAME_SAMPLES + 2)
+            signs = 1 - 2 * self.inverted[channel].take(frames, mode="clip")
+            samples *= np.interp(np.arange(start, stop), (frames + 0.5) * FRAME_SAMPLES, signs)
+        return samples
 
     def read_frames(self, first: int, stop: int) -> Floats:
         return self.read(first * FRAME_SAMPLES, stop * FRAME_SAMPLES)

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import combinations
+from dataclasses import replace
 
 import numpy as np
 
 from diarist.core.options import ChannelMode, Count
 from diarist.detect.scene import Scene
 from diarist.methods import Method
-from diarist.methods.labels import NOBODY, Labels
+from diarist.methods.labels import Labels
 from diarist.models.library import Library
+from diarist.pipeline.duplicates import duplicates
 from diarist.pipeline.scenes import detect_scenes
 from diarist.runtime.workers import stage
-
-_SAME_PERSON_COINCIDENCE = 0.5
 
 Sides = list[tuple[Scene, Labels]]
 
@@ -31,7 +30,15 @@ def label_scenes(
     """Run the method on each track, with the bounds on the count applied to all together."""
     if len(scenes) > 1:
         heard = _label_each(scenes, method, Count(), library, share=0.8)
-        if sum(bool(labels.present) for _, labels in heard) <= count.most:
+        speaking = [index for index, (_, labels) in enumerate(heard) if labels.present]
+        if len(speaking) == 1 and channels == "auto":  # a whole conversation, beside noise or music
+            scene = scenes[speaking[0]]
+            scene = replace(scene, track=replace(scene.track, channel=None, muted=None))
+            (heard[speaking[0]],) = label_scenes([scene], method, count, library, channels, remove)
+            return heard
+        if count.least <= len(set(same_people(heard, count.least).values())) <= count.most:
+            return heard
+        if len(speaking) <= count.most:
             return _meet_count(heard, method, count, library)
         scenes = detect_scenes(scenes[0].track.recording, "mix", remove)
     if method.default_speakers and channels != "split":
@@ -67,19 +74,9 @@ def _meet_count(heard: Sides, method: Method, count: Count, library: Library) ->
 
 
 def same_people(heard: Sides, least: int) -> dict[tuple[int, int], tuple[int, int]]:
-    """Each (track, speaker), mapped to the first that is the same person.
-
-    Somebody between two microphones is heard on both, and always at the same moments.
-    """
+    """Each (side, speaker), mapped to one that stands for that person. `least` people remain."""
     person = {(t, s): (t, s) for t, (_, labels) in enumerate(heard) for s in labels.present}
-    for (a, (_, first)), (b, (_, second)) in combinations(enumerate(heard), 2):
-        ours, theirs = first.speakers[0] - NOBODY, second.speakers[0] - NOBODY
-        together = np.zeros((ours.max() + 1, theirs.max() + 1))
-        np.add.at(together, (ours, theirs), 1)
-        either = together.sum(axis=1, keepdims=True) + together.sum(axis=0) - together
-        for ours_index, theirs_index in np.argwhere(
-            (together > _SAME_PERSON_COINCIDENCE * either)[1:, 1:]
-        ):
-            if len(set(person.values())) > least:
-                person[b, theirs_index] = person[a, ours_index]
+    for a, b in duplicates(heard):
+        if len(set(person.values())) > least:
+            person = {part: person[a] if who == person[b] else who for part, who in person.items()}
     return person
