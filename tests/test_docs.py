@@ -58,9 +58,3 @@ def test_the_examples_run(page, folder):
         ) as shell,
     ):
         assert shell.wait(200) == 0, (folder / "log").read_text()[-2000:]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []

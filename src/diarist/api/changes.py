@@ -27,7 +27,7 @@ class DetectorOptions(TypedDict, total=False):
         DistanceName | None,
         Option(
             None,
-            "Between the two windows' Gaussians. Here bic equals glr, and xbic kl2.",
+            "Between the two windows' Gaussians. Here bic finds what glr does, xbic what kl2 does.",
         ),
     ]
     pca: Annotated[

@@ -23,6 +23,10 @@ _WARM_UP_SECONDS = 2  # decoded ahead of a chosen stretch, since codecs lean on 
 _GAP_SECONDS = 0.1
 # Large packets are read faster, but FFmpeg would search 32 of them for a disguised codec.
 _WAV_OPTIONS = {"max_size": "65536", "max_probe_packets": "2"}
+# Before PyAV 19, a tag that is not UTF-8 would stop a file from opening.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if hasattr(InputContainer, "metadata_errors") else {}
+)
 _SHORTFALL_SECONDS = 0.25  # encoder padding and rounding stay below this
 # Formats whose header states the length; FFmpeg estimates the others' from the bit rate.
 _STATE_THEIR_LENGTH = {"flac", "mov", "matroska", "ogg", "aiff", "caf", "asf", "wv", "ape", "tta"}
@@ -48,7 +52,7 @@ def open_container(file: BinaryIO, structure: integrity.Structure) -> Iterator[I
         options |= _WAV_OPTIONS
     try:
         # As `container_options`, `ignore_length` would draw a warning on all but WAV.
-        container = av.open(file, "r", options=options)
+        container = av.open(file, "r", options=options, **_ANY_TAGS)
     except av.error.PatchWelcomeError as error:
         raise AudioError("FFmpeg cannot decode this variant of the format") from error
     except (av.FFmpegError, OSError) as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import av
 import numpy as np
 
@@ -10,6 +12,8 @@ from diarist.core.units import Floats
 
 MAX_CHANNELS = 64
 _BATCH_SAMPLES = 1 << 16  # resampling a codec's short frames one by one costs more than decoding
+# From PyAV 19 a resampler starts threads of its own, which would fight ours.
+_ONE_THREAD: dict[str, Any] = {"threads": 1} if hasattr(av.AudioResampler, "threads") else {}
 
 
 class Resampler:
@@ -51,7 +55,7 @@ class Resampler:
             self._layout = self._layout or frame.layout
             if self._layout.nb_channels > MAX_CHANNELS:
                 raise AudioError(f"more channels than the limit of {MAX_CHANNELS}")
-            self._filter = av.AudioResampler("flt", self._layout, self.rate_hz, threads=1)
+            self._filter = av.AudioResampler("flt", self._layout, self.rate_hz, **_ONE_THREAD)
         frames = self._filter.resample(frame) if self._filter else []
         blocks: list[Floats] = [
             np.asarray(f.to_ndarray(), np.float32).reshape(f.samples, -1) for f in frames
