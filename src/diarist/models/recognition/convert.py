@@ -16,7 +16,7 @@ from diarist.core.units import Floats
 
 def convert(sources: Mapping[str, Path], target: Path) -> None:
     """`sources` are by their published names. One tensor at a time is held at full precision."""
-    from ctranslate2.specs import WhisperSpec  # type: ignore[import-untyped,unused-ignore]
+    from ctranslate2.specs import WhisperSpec
 
     sizes, generation, tokenizer = (
         json.loads(sources[f"{name}.json"].read_bytes())

@@ -15,6 +15,8 @@ from diarist.runtime.workers import usable_cores
 
 DEFAULT_MODEL = "small"
 _SAMPLED_BYTES = 1 << 20
+_TRIMMED = ("tiny", "base", "small")  # the sizes that were checked on a shortened input
+_GPU_WORKERS = 2  # each takes memory on the card
 
 
 def load_recogniser(
@@ -40,11 +42,12 @@ def load_recogniser(
         folder = Path(model).resolve()
         name = writable_name(folder.name)
     identity = f"{name} {_digest(folder / 'model.bin')} {'cpu' if gpu is None else 'cuda'}"
-    return Whisper(folder, name, identity, gpu, min(threads or usable_cores(), usable_cores()))
+    workers = min(threads or usable_cores(), usable_cores() if gpu is None else _GPU_WORKERS)
+    return Whisper(folder, name, identity, gpu, workers, trim=size in _TRIMMED)
 
 
 def _gpu_index(device: str) -> int | None:
-    from ctranslate2 import get_cuda_device_count  # type: ignore[import-untyped,unused-ignore]
+    from ctranslate2 import get_cuda_device_count
 
     if not (match := re.fullmatch(r"cpu|cuda(?::(\d{1,3}))?", str(device).lower())):
         raise OptionError(f"the device must be cpu, cuda or cuda:N, not {device!r}")

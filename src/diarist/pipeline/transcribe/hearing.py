@@ -2,11 +2,80 @@
 
 from __future__ import annotations
 
-from diarist.core.words import Word
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from diarist.core.arrays import runs
+from diarist.core.units import FRAME_RATE_HZ
+from diarist.core.words import Word, ends_sentence
 from diarist.models.recognition import Recogniser
+from diarist.pipeline.transcribe.loops import has_repeats, without_loops
 from diarist.pipeline.transcribe.windows import Window
-from diarist.pipeline.transcribe.words import place_words
+from diarist.pipeline.transcribe.words import Placed, place_words
+from diarist.runtime.workers import advance
+
+_MIN_SPLIT_FRAMES = 10 * FRAME_RATE_HZ
+_MIN_GAP_FRAMES = 75  # a shorter gap within a turn is nearly always an "um"
+_MIN_ANSWER_FRAMES = 10
+_WORD_TAIL_FRAMES = 4
+_MIN_CONFIDENCE = 0.5  # of what is heard only the second time, which is often no speech
+_MAX_REHEARINGS = 3
 
 
-def hear(window: Window, recogniser: Recogniser, language: str, vocabulary: str) -> list[Word]:
-    return place_words(recogniser.recognise(window.read(), language, vocabulary), window)
+@dataclass(frozen=True)
+class Hearing:
+    recogniser: Recogniser
+    language: str
+    vocabulary: str
+
+    def words(self, window: Window) -> list[Word]:
+        """With their speakers, and times in the file."""
+        placed = self._recognise(window)
+        for _ in range(_MAX_REHEARINGS):
+            missed = _passed_over(window, placed)
+            if not missed or not (found := _confident(self._recognise(missed))):
+                break
+            placed = sorted(placed + found, key=lambda each: each.first)
+        time = window.side.track.recording.time
+        return [
+            replace(word, start=time(first / FRAME_RATE_HZ), end=time(stop / FRAME_RATE_HZ))
+            for first, stop, word in placed
+        ]
+
+    def _recognise(self, window: Window) -> list[Placed]:
+        """A loop or a blank seldom comes back in a shorter window; a real repetition does."""
+        advance()
+        words = self.recogniser.recognise(window.read(), self.language, self.vocabulary)
+        if len(window.frames) > _MIN_SPLIT_FRAMES and (not words or has_repeats(words)):
+            halves = window.split(len(window.frames) * 2 // 3)
+            return [each for half in halves for each in self._recognise(half)]
+        return place_words(without_loops(words), window)
+
+
+def _passed_over(window: Window, placed: list[Placed]) -> Window | None:
+    """The speech that got no words: long stretches, and whole turns however short."""
+    free = np.ones(len(window.frames), bool)
+    for first, stop, _ in placed:
+        free &= (window.frames < first) | (window.frames >= stop + _WORD_TAIL_FRAMES)
+    talking = window.talking()[1]
+    speech = talking.any(axis=1) & (window.side.speech_logits[window.frames] > 0)
+    turns = np.concatenate([runs(own) for own in talking.T])
+    again = np.zeros_like(free)
+    for first, stop in runs(free):
+        holds_turn = np.any((turns[:, 0] >= first) & (turns[:, 1] <= stop))
+        needed = _MIN_ANSWER_FRAMES if holds_turn else _MIN_GAP_FRAMES
+        again[first:stop] = speech[first:stop].sum() >= needed
+    return window.part(again) if again.any() and placed else None
+
+
+def _confident(placed: list[Placed]) -> list[Placed]:
+    kept: list[Placed] = []
+    sentence: list[Placed] = []
+    for each in placed:
+        sentence.append(each)
+        if ends_sentence(each.word.text) or each is placed[-1]:
+            if np.mean([word.confidence or 0 for _, _, word in sentence]) >= _MIN_CONFIDENCE:
+                kept += sentence
+            sentence = []
+    return kept

@@ -1,15 +1,98 @@
-"""Which language each utterance is in."""
+"""Which language each utterance is in.
+
+Told the wrong language, Whisper translates. Yet a few words, or an accent, can sound like any
+language. So the recording's languages are settled first, from each speaker's longest stretches,
+and only if there are several does each utterance choose among them.
+"""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from diarist.cluster.viterbi import viterbi
 from diarist.core.units import FRAME_RATE_HZ
 from diarist.models.recognition import Recogniser
-from diarist.pipeline.transcribe.speech import Side
-from diarist.pipeline.transcribe.windows import pack
+from diarist.pipeline.transcribe.speech import Side, Utterance
+from diarist.pipeline.transcribe.windows import Window, pack
+from diarist.runtime.workers import parallel_map
+
+_PROBE_FRAMES = 8 * FRAME_RATE_HZ
+_ENOUGH_FRAMES = 3 * FRAME_RATE_HZ
+_TALK_FRAMES_A_PROBE = 20 * FRAME_RATE_HZ
+_MAX_PROBES = 6
+_SURE, _RULED_OUT = 0.7, 0.02
+_SWITCH_COST = 1.5  # in nats: one clear utterance can switch there and back, a short one cannot
+_MIN_CHANCE = 1e-3
 
 
-def detect_languages(sides: list[Side], recogniser: Recogniser) -> list[list[str]]:
-    """For each side, the language of each of its utterances."""
-    side = max(sides, key=lambda side: len(side.utterances))
-    chances = recogniser.detect_language(pack(side, side.utterances, 15 * FRAME_RATE_HZ)[0].read())
-    return [[max(chances, key=chances.__getitem__)] * len(side.utterances) for side in sides]
+class _Talker(NamedTuple):
+    side: Side
+    utterances: list[Utterance]
+
+
+def detect_languages(sides: list[Side], recogniser: Recogniser) -> list[dict[Utterance, str]]:
+    """For each side."""
+
+    def listen(probes: list[Window]) -> list[dict[str, float]]:
+        return parallel_map(lambda probe: recogniser.detect_language(probe.read()), probes)
+
+    talkers = _talkers(sides)
+    probes = [probe for talker in talkers for probe in _probes(talker)]
+    spoken = _spoken(probes, listen(probes))
+    found: dict[Side, dict[Utterance, str]] = {side: {} for side in sides}
+    for side, utterances in talkers:
+        path = np.zeros(len(utterances), int)
+        if len(spoken) > 1:
+            heard = listen([_probe(side, [utterance]) for utterance in utterances])
+            chances = np.array([[each[code] for code in spoken] for each in heard]) + _MIN_CHANCE
+            weights = np.minimum([u.frame_count / _ENOUGH_FRAMES for u in utterances], 1)
+            path = viterbi(-np.log(chances) * weights[:, None], _SWITCH_COST)
+        found[side] |= {u: spoken[index] for u, index in zip(utterances, path, strict=True)}
+    return list(found.values())
+
+
+def _talkers(sides: list[Side]) -> list[_Talker]:
+    groups: dict[tuple[Side, str], list[Utterance]] = defaultdict(list)
+    for side in sides:
+        for utterance in side.utterances:
+            groups[side, utterance.speaker].append(utterance)
+    return [_Talker(side, utterances) for (side, _), utterances in groups.items()]
+
+
+def _probe(side: Side, utterances: list[Utterance]) -> Window:
+    return pack(side, utterances, _PROBE_FRAMES)[0]
+
+
+def _probes(talker: _Talker) -> list[Window]:
+    """The longest utterance from each part of a speaker's talk, with more if it is short."""
+    side, utterances = talker
+    talk_before = np.cumsum([0, *(u.frame_count for u in utterances)])
+    count = min(1 + talk_before[-1] // _TALK_FRAMES_A_PROBE, _MAX_PROBES)
+    parts = talk_before[:-1] * count // talk_before[-1]
+    probes = []
+    for part in np.unique(parts):
+        own = sorted(compress(utterances, parts == part), key=lambda u: -u.frame_count)
+        needed = 1 + np.searchsorted(np.cumsum([u.frame_count for u in own]), _ENOUGH_FRAMES)
+        probes.append(_probe(side, own[:needed]))
+    return probes
+
+
+def _spoken(probes: list[Window], heard: list[dict[str, float]]) -> list[str]:
+    """The main language, then each that explains a probe which none before it can."""
+    votes: dict[str, float] = defaultdict(float)
+    for probe, chances in zip(probes, heard, strict=True):
+        for code, chance in chances.items():
+            votes[code] += chance * len(probe.frames)
+    long_enough = [c for p, c in zip(probes, heard, strict=True) if len(p.frames) >= _ENOUGH_FRAMES]
+    spoken: list[str] = []
+    for code in sorted(votes, key=lambda code: -votes[code]):
+        if not spoken or any(
+            chances[code] > _SURE and sum(chances[other] for other in spoken) < _RULED_OUT
+            for chances in long_enough
+        ):
+            spoken.append(code)
+    return spoken

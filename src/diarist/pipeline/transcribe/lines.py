@@ -9,11 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from diarist.core.units import Seconds
-from diarist.core.words import Segment, Word
-from diarist.pipeline.transcribe.words import SENTENCE_END
+from diarist.core.words import Segment, Word, ends_sentence
 
 _PAUSE_SECONDS = 1.5
-_MIN_LINE_SECONDS = 2
+_MIN_LINE_SECONDS = 2  # a shorter sentence shares its line with the next
 
 
 def to_lines(words: list[Word], language: str) -> list[Segment]:
@@ -23,16 +22,16 @@ def to_lines(words: list[Word], language: str) -> list[Segment]:
         assert word.start is not None
         assert word.end is not None
         if lines and _continues(lines[-1], word.speaker, word.start):
-            lines[-1] = replace(lines[-1], end=word.end, words=(*lines[-1].words, word))
+            lines[-1] = replace(
+                lines[-1], end=max(lines[-1].end, word.end), words=(*lines[-1].words, word)
+            )
         else:
             lines.append(Segment(word.start, word.end, (word,), word.speaker, language=language))
     return lines
 
 
 def _continues(line: Segment, speaker: str | None, start: Seconds) -> bool:
-    finished = line.end - line.start > _MIN_LINE_SECONDS and SENTENCE_END.search(
-        line.words[-1].text
-    )
+    finished = line.end - line.start > _MIN_LINE_SECONDS and ends_sentence(line.words[-1].text)
     return speaker == line.speaker and start - line.end < _PAUSE_SECONDS and not finished
 
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import compress
 
 from diarist.audio import Recording
-from diarist.audio.channels import ChannelMode
 from diarist.core.errors import OptionError
+from diarist.core.options import ChannelMode
 from diarist.core.units import FRAME_RATE_HZ, seconds_to_frames
 from diarist.core.words import Segment
 from diarist.models.recognition import Recogniser, check_language
-from diarist.pipeline.transcribe.hearing import hear
+from diarist.pipeline.transcribe.hearing import Hearing
 from diarist.pipeline.transcribe.languages import detect_languages
 from diarist.pipeline.transcribe.lines import InOrder, to_lines
-from diarist.pipeline.transcribe.speech import Side, find_speech
+from diarist.pipeline.transcribe.speech import Side, Utterance, find_speech
 from diarist.pipeline.transcribe.windows import Window, pack
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
@@ -37,8 +36,8 @@ def transcribe_recording(
     with stage(0.03):
         sides = find_speech(recording, result, channels)
     with stage(0.03):
-        if language or not any(side.utterances for side in sides):
-            languages = [[language or ""] * len(side.utterances) for side in sides]
+        if language:
+            languages = [dict.fromkeys(side.utterances, language) for side in sides]
         else:
             languages = detect_languages(sides, recogniser)
     windows = _windows(sides, languages, seconds_to_frames(recogniser.window_seconds))
@@ -47,7 +46,8 @@ def transcribe_recording(
 
     def transcribe_window(index: int) -> None:
         window, spoken = windows[index]
-        in_order.add(index, to_lines(hear(window, recogniser, spoken, vocabulary), spoken))
+        words = Hearing(recogniser, spoken, vocabulary).words(window)
+        in_order.add(index, to_lines(words, spoken))
 
     parallel_map(transcribe_window, range(len(windows)), share=0.94)
     models = tuple(dict.fromkeys((*result.models, recogniser.name)))
@@ -72,16 +72,14 @@ def check_request(recogniser: Recogniser, language: str | None, vocabulary: str)
 
 
 def _windows(
-    sides: list[Side], languages: list[list[str]], max_frames: int
+    sides: list[Side], languages: list[dict[Utterance, str]], max_frames: int
 ) -> list[tuple[Window, str]]:
     """Each holds one language of one side. They are in order of their beginnings."""
     windows = [
         (window, language)
         for side, spoken in zip(sides, languages, strict=True)
-        for language in sorted(set(spoken))
-        for window in pack(
-            side, list(compress(side.utterances, (s == language for s in spoken))), max_frames
-        )
+        for language in sorted(set(spoken.values()))
+        for window in pack(side, [u for u in side.utterances if spoken[u] == language], max_frames)
     ]
     return sorted(windows, key=lambda item: item[0].frames[0])
 

@@ -9,18 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from diarist.audio import Recording
-from diarist.audio.channels import ChannelMode, choose_tracks
+from diarist.audio.channels import choose_tracks
 from diarist.audio.track import Track
 from diarist.core.arrays import long_runs, moving_mean, runs
+from diarist.core.options import ChannelMode
 from diarist.core.records import Event, Turn
 from diarist.core.units import Floats, Mask, seconds_to_frames
-from diarist.detect.scene import Scene, detect_scene
+from diarist.detect.scene import EVENT_KINDS, Scene, detect_scene
 from diarist.results.diarization import Diarization
 from diarist.runtime.workers import stage
 
 _SILENT_LOGIT = -2.5  # the turns outrank the small speech detector, unless it is sure
-_MIN_SILENCE_FRAMES = 75
-_MIN_SHARE_AT_HOME = 0.75
+_MIN_SILENCE_FRAMES = 75  # longer than a pause within a sentence
+_MIN_SHARE_AT_HOME = 0.75  # of the speech on a side; with less in its turns, the mix is heard
 
 
 class Utterance(NamedTuple):
@@ -29,6 +30,10 @@ class Utterance(NamedTuple):
     first: int
     stop: int
     speaker: str
+
+    @property
+    def frame_count(self) -> int:
+        return self.stop - self.first
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +96,7 @@ def _place(turns: list[Turn], scenes: list[Scene], *, insist: bool) -> list[list
 def _side(scene: Scene, turns: list[Turn], events: tuple[Event, ...]) -> Side:
     barred = scene.occupied.copy()
     for event in events:
-        barred[_frames(event, scene)] |= (
-            event.kind.startswith(("music", "dtmf", "tone", "zeros"))
-            and event.kind != "music-under-speech"
-        )
+        barred[_frames(event, scene)] |= event.kind.partition(":")[0] in EVENT_KINDS
     logits = moving_mean(scene.speech_logits, 5)
     silent = long_runs((logits < _SILENT_LOGIT) | ~scene.usable, _MIN_SILENCE_FRAMES)
     audible = ~(barred | silent)

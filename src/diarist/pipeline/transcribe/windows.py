@@ -8,12 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from diarist.core.arrays import moving_mean
-from diarist.core.units import Floats, Ints
+from diarist.core.arrays import moving_mean, nearest_known
+from diarist.core.units import Floats, Ints, Mask
 from diarist.pipeline.transcribe.speech import Side, Utterance
 
-_MARGIN_FRAMES = 12
-_LEVEL = 0
+_MARGIN_FRAMES = 12  # a turn's edge may clip a word; more than this lets in noise
+_SPEECH_RMS = 0.08
+_MAX_LIFT = 100  # in power, of one speaker against the window: a fainter one may be mere noise
+_SMOOTHING_FRAMES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,50 +26,62 @@ class Window:
     utterances: Sequence[Utterance]
 
     def read(self) -> Floats:
-        pieces = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > 1) + 1)
+        """With every speaker equally loud, since the recogniser passes over a faint one."""
         read = self.side.track.read_gated
-        samples = np.concatenate([read(int(piece[0]), int(piece[-1]) + 1) for piece in pieces])
-        if _LEVEL:
-            samples *= _LEVEL / (samples.std() + 1e-9)
-        return samples
+        samples = np.concatenate([read(int(p[0]), int(p[-1]) + 1) for p in unbroken(self.frames)])
+        frames = samples.reshape(len(self.frames), -1)
+        _, talking = self.talking()
+        powers, known = frames.var(axis=1), np.flatnonzero(talking.any(axis=1))
+        alone = talking & (talking.sum(axis=1, keepdims=True) == 1)
+        overall = powers[known].mean() + 1e-12
+        own = np.maximum((powers @ alone + overall) / (alone.sum(axis=0) + 1), overall / _MAX_LIFT)
+        loudest = nearest_known((talking * own).max(axis=1)[known], known, len(powers))
+        frames *= moving_mean(_SPEECH_RMS / np.sqrt(loudest), 9)[:, None]
+        return frames.ravel()
 
-    def place(self, utterance: Utterance) -> slice:
-        """Where an utterance lies in the window."""
-        return slice(*np.searchsorted(self.frames, utterance[:2]).tolist())
+    def talking(self) -> tuple[list[str], Mask]:
+        """The speakers, and who talks when, as [frame, speaker]."""
+        speakers = sorted({utterance.speaker for utterance in self.utterances})
+        talking = np.zeros((len(self.frames), len(speakers)), bool)
+        for (first, stop), utterance in zip(self._spans(), self.utterances, strict=True):
+            talking[first:stop, speakers.index(utterance.speaker)] = True
+        return speakers, talking
+
+    def part(self, which: slice | Mask) -> Window:
+        whole = Window(self.side, self.frames[which], self.utterances)
+        held = np.flatnonzero(np.diff(whole._spans(), axis=1)).tolist()
+        return Window(self.side, whole.frames, [self.utterances[index] for index in held])
+
+    def split(self, max_frames: int) -> list[Window]:
+        merits, cuts = self._merits(), [0]
+        while (left := len(merits) - cuts[-1]) > max_frames:
+            least, most = max_frames * 2 // 3, max_frames
+            if left < max_frames * 1.9:  # the last two share, so that neither is a scrap
+                least, most = max(left - max_frames, left // 3), min(max_frames, left * 2 // 3)
+            cuts.append(cuts[-1] + least + int(merits[cuts[-1] :][least : most + 1].argmax()))
+        parts = (self.part(slice(*span)) for span in pairwise([*cuts, len(merits)]))
+        return [part for part in parts if part.utterances]
+
+    def _spans(self) -> Ints:
+        """Where each utterance starts and stops in the window."""
+        return np.searchsorted(self.frames, [utterance[:2] for utterance in self.utterances])
+
+    def _merits(self) -> Floats:
+        """How well each frame would open a window: quiet, between turns, after a long pause."""
+        edges = np.zeros(len(self.frames) + 1)
+        np.add.at(edges, self._spans(), np.array([1, -1]))
+        speech = self.side.speech_logits[self.frames].clip(-4, 4) / 4
+        busy = edges.cumsum()[:-1] + speech + self.side.levels_db[self.frames] / 40
+        pauses = np.log(np.diff(self.frames, prepend=self.frames[0] - 1)).clip(0, 4) / 2
+        return pauses - moving_mean(busy, _SMOOTHING_FRAMES)
 
 
 def pack(side: Side, utterances: Sequence[Utterance], max_frames: int) -> list[Window]:
-    if not utterances:
-        return []
     spans = [(u.first - _MARGIN_FRAMES, u.stop + _MARGIN_FRAMES) for u in utterances]
     frames = np.unique(np.concatenate([np.arange(*span) for span in spans]))
     frames = frames[(frames >= 0) & (frames < len(side.barred))]
-    frames = frames[~side.barred[frames]]
-    firsts, stops = np.searchsorted(frames, np.array([u[:2] for u in utterances])).T
-    talkers = np.zeros(len(frames) + 1)
-    np.add.at(talkers, firsts, 1)
-    np.add.at(talkers, stops, -1)
-    # How well each frame serves as a window's first: the longer and surer the pause, the better.
-    merits = -moving_mean(side.speech_logits[frames].clip(-4, 4), 7) / 4
-    merits -= moving_mean(side.levels_db[frames], 7) / 40
-    merits -= moving_mean(talkers.cumsum()[:-1], 7)
-    merits[1:] += np.log(np.diff(frames)).clip(0, 4) / 2
-    return [
-        Window(
-            side,
-            frames[first:stop],
-            [utterances[i] for i in np.flatnonzero((firsts < stop) & (stops > first)).tolist()],
-        )
-        for first, stop in pairwise(_cuts(merits, max_frames))
-    ]
+    return Window(side, frames[~side.barred[frames]], utterances).split(max_frames)
 
 
-def _cuts(merits: Floats, max_frames: int) -> list[int]:
-    cuts = [0]
-    while (left := len(merits) - cuts[-1]) > max_frames:
-        # The last two windows share what is left, so that neither is a scrap without context.
-        least, most = max_frames * 2 // 3, max_frames
-        if left < 2 * max_frames - 100:
-            least, most = max(left - max_frames, left // 3), min(max_frames, left * 2 // 3)
-        cuts.append(cuts[-1] + least + int(merits[cuts[-1] :][least : most + 1].argmax()))
-    return [*cuts, len(merits)]
+def unbroken(frames: Ints, max_gap: int = 0) -> list[Ints]:
+    return np.split(frames, np.flatnonzero(np.diff(frames) > 1 + max_gap) + 1)
