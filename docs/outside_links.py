@@ -9,8 +9,6 @@ from pathlib import Path
 
 from mkdocs.structure.files import File, InclusionLevel
 
-import diarist
-
 ROOT = Path(__file__).parent.parent
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:|#)[^)#]+")
 
@@ -47,13 +45,3 @@ def on_files(files, config):
         level = InclusionLevel.INCLUDED if path == "README.md" else InclusionLevel.NOT_IN_NAV
         files.append(File.generated(config, _page_of(path), content=text, inclusion=level))
     return files
-
-
-def on_page_markdown(markdown, page, **_):
-    if page.file.src_uri != "reference.md":
-        return markdown
-    objects = (getattr(diarist, name) for name in sorted(diarist.__all__, key=str.lower))
-    return markdown + "".join(
-        f"\n::: {found.__module__}.{found.__name__}\n    options:\n      heading: {found.__name__}\n"
-        for found in objects
-    )
