@@ -21,7 +21,9 @@ def told_decoder(samples, start, stop):
 
 def multimon(samples):
     """The keys that `multimon-ng` reads, at a level that suits it."""
-    faster = np.interp(np.arange(0, len(samples), 16_000 / 22_050), np.arange(len(samples)), samples)
+    faster = np.interp(
+        np.arange(0, len(samples), 16_000 / 22_050), np.arange(len(samples)), samples
+    )
     raw = (faster * 30_000 / (abs(faster).max() + 1e-9)).astype("<i2").tobytes()
     command = ["multimon-ng", "-q", "-a", "DTMF", "-t", "raw", "-"]
     lines = subprocess.run(command, input=raw, check=True, capture_output=True).stdout

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.key_readers import multimon, told_decoder
-from benchmarks.suites import corpus, print_table, recordings, reference, run_parts, timed
+from benchmarks.suites import SUITES, corpus, print_table, recordings, reference, run_parts, timed
 from diarist.audio import load_recording
 from diarist.core.spans import join_spans, subtract
 from diarist.core.units import SAMPLE_RATE_HZ, seconds_to_samples
@@ -156,7 +156,7 @@ def speech():
             gone += sum(not subtract([key], found) for key in keys)
         return [suite, round(talk), f"{100 * lost / talk:.2f}", f"{gone} of {pressed}"]
 
-    suites = "real-meeting real-call real-stereo real-talk broadcast meeting call stereo".split()
+    suites = *SUITES, "real-stereo", "stereo"
     print_table(["suite", "speech, s", "touched, %", "keys gone"], map(row, suites))
 
 

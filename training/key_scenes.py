@@ -62,7 +62,9 @@ def taps(rng):
 def background(rng, corpus, banks):
     """Its main sound is at 0 dB."""
     voice, other = (pick(rng, corpus.voices).samples for _ in range(2))
-    main = rng.choice(["talk", "music", "held vowels", "noise", "hiss"], p=[.65, .13, .05, .05, .12])
+    main = rng.choice(
+        ["talk", "music", "held vowels", "noise", "hiss"], p=[0.65, 0.13, 0.05, 0.05, 0.12]
+    )
     mix = np.zeros(SAMPLES, np.float32)
     if main != "hiss":
         mix += at_any_speed(rng, voice if main == "talk" else pick(rng, banks[main]))

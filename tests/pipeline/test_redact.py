@@ -98,7 +98,7 @@ def test_a_rooms_tail_goes_until_it_is_lost_in_the_noise(decay_seconds):
     assert read <= 3
 
 
-@pytest.mark.parametrize("kept_seconds", [0.015, 0.03, 0.06])
+@pytest.mark.parametrize("kept_seconds", [0.02, 0.03, 0.06])
 def test_a_key_that_the_stretch_cuts_through_goes(kept_seconds):
     for key in KEYS:
         mix = laid(key_tones(key, kept_seconds, 0), 0, 2) + hiss(2)

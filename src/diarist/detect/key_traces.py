@@ -15,7 +15,7 @@ from diarist.audio.resample import Resampler
 from diarist.core.units import Floats
 from diarist.detect.tones import COLUMNS_HZ, ROWS_HZ
 from diarist.features.spectrum import split_frames
-from diarist.models.builtin import _network
+from diarist.models.builtin import builtin_network
 
 STEPS_PER_SECOND = 50
 CONTEXT_SECONDS = 3
@@ -63,4 +63,4 @@ def tone_spectra(samples: Floats, rate_hz: int) -> Floats:
 
 def key_logits(samples: Floats, rate_hz: int) -> Floats:
     """For each step, the log odds that a key can be read there."""
-    return _network("keys")(tone_spectra(samples, rate_hz)[None]).ravel()
+    return builtin_network("keys")(tone_spectra(samples, rate_hz)[None]).ravel()

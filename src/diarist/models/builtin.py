@@ -26,23 +26,23 @@ def builtin_weights() -> dict[str, str]:
 
 
 @cache
-def _network(name: str) -> Network:
+def builtin_network(name: str) -> Network:
     path = WEIGHTS / f"{name}.onnx"
     return Network(path.read_bytes(), str(path))
 
 
 def voice_vectors(log_mel: Floats) -> Floats:
     """[frame, dimension]. Their mean over any frames is those frames' embedding."""
-    return _network("voice")(log_mel[None])[0]
+    return builtin_network("voice")(log_mel[None])[0]
 
 
 def sound_logits(log_mel: Floats) -> Floats:
     """[frame, (music without speech, speech, overlapping speech)]"""
-    return np.repeat(_network("sounds")(log_mel[None])[0], 2, axis=0)[: len(log_mel) // 2]
+    return np.repeat(builtin_network("sounds")(log_mel[None])[0], 2, axis=0)[: len(log_mel) // 2]
 
 
 def activity_logits(features: Floats) -> Floats:
     """[frame, speaker]: who is active, from features [frame, speaker, feature]."""
     in_pairs = np.concatenate([features, features[len(features) - len(features) % 2 :]])
-    logits = _network("activity")(in_pairs.swapaxes(0, 1))
+    logits = builtin_network("activity")(in_pairs.swapaxes(0, 1))
     return logits[:, : len(features)].T

@@ -18,6 +18,7 @@ from diarist.runtime.workers import parallel_map
 
 _SURE_LOGIT = 2.0  # at 1, over 0.5% of the speech in real two-channel calls is touched
 _DOUBTFUL_LOGIT = -4.0  # beside a sure key, a chance of 2% is worth a moment of speech
+_EDGE_STEPS, _EDGE_LOGIT = 3, -1.0  # a recording may begin or end with a mere scrap of a key
 _LONGEST_PAUSE_SECONDS = 1.5  # between the keys of one string, in which a masked one may hide
 _LEAD_SECONDS = 0.1  # a codec smears a tone forwards by up to a frame
 _TAIL_SECONDS = 0.5  # the longest echo of a line
@@ -64,13 +65,16 @@ def _logits(recording: Recording) -> Floats:
         return own[: (stop - first) * STEPS_PER_SECOND]
 
     blocks = parallel_map(of_block, range(0, seconds, _BLOCK_SECONDS))
-    return np.concatenate([np.empty(0, np.float32), *blocks])
+    steps = math.ceil(recording.sample_count * STEPS_PER_SECOND / rate_hz)
+    return np.concatenate([np.empty(0, np.float32), *blocks])[:steps]
 
 
 def _strings(logits: Floats) -> list[Span]:
     """Chains of doubtful traces that hold a sure one, in seconds from the first step."""
     chains = fill_gaps(logits > _DOUBTFUL_LOGIT, round(_LONGEST_PAUSE_SECONDS * STEPS_PER_SECOND))
-    found = runs(runs_touching(chains, logits > _SURE_LOGIT)) / STEPS_PER_SECOND
+    needed = np.full_like(logits, _SURE_LOGIT)
+    needed[:_EDGE_STEPS] = needed[-_EDGE_STEPS:] = _EDGE_LOGIT
+    found = runs(runs_touching(chains, logits > needed)) / STEPS_PER_SECOND
     return [(start, end) for start, end in found.tolist()]
 
 
