@@ -1,7 +1,9 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,8 +16,11 @@ from websockets.sync.client import connect
 
 import diarist
 from diarist import formats
+from diarist.core.declarations import declared
+from diarist.core.options import RecordingOptions
 from diarist.formats.json_result import live_records
 from tests.support import EXAMPLE, RATE, service, wait_until
+from tests.web.clients import finished, problem
 
 AUDIO = EXAMPLE.read_bytes()
 LIMITS = [
@@ -52,26 +57,82 @@ def long_audio(tmp_path_factory, speech):
     return path
 
 
-def finished(client, job):
-    return wait_until(
-        lambda: (
-            (status := client.get(f"/v1/jobs/{job}").json())["state"] in ("done", "failed")
-            and status
-        )
-    )
-
-
 @pytest.mark.parametrize("format", formats.WRITABLE)
 def test_an_upload_gets_the_python_result_in_any_format(client, result, format):
     response = client.post(
         "/v1/diarize", params={"format": format}, files={"file": ("../../conversation.opus", AUDIO)}
     )
-    assert response.text == formats.dumps([result], format)
+    assert response.text == formats.dumps([result.replace(media=None)], format)
+
+
+def test_no_result_shows_a_path_of_the_service(client, state):
+    response = client.post("/v1/diarize?format=elan&end=3", content=AUDIO)
+    assert (response.status_code, str(state) in response.text) == (200, False)
+
+
+def test_options_come_in_the_query_or_the_form_with_times_in_any_spelling(client, diarizer):
+    options = {"start": "0:00:02", "end": "0:12", "max_speakers": 2, "remove": ["music", "dtmf"]}
+    expected = formats.dumps([diarizer(EXAMPLE, name="a", **options)], "rttm")
+    options["format"] = "rttm"
+    for where in ({"params": options}, {"data": {**options, "speakers": ""}}):
+        assert (
+            client.post("/v1/diarize", files={"file": ("a.opus", AUDIO)}, **where).text == expected
+        )
+    described = client.get("/openapi.json").json()["paths"]["/v1/diarize"]["post"]["parameters"]
+    assert {p["name"] for p in described} == {*declared(RecordingOptions), "name", "format"}
+
+
+def test_every_error_has_one_shape(client):
+    def upload(path="/v1/diarize", **where):
+        return client.post(path, files={"file": ("a.opus", AUDIO)}, **where)
+
+    for response, status, cause in [
+        (upload(data={"speakers": "0"}), 422, "speakers"),
+        (upload(data={"speaker": "2"}), 422, "'speaker' is not an option"),
+        (upload(data={"start": "soon"}), 422, "start: 'soon' is not a time"),
+        (upload(data={"end": "3"}, params={"end": "4"}), 422, "twice"),
+        (upload("/v1/jobs", data={"language": "en"}), 422, "without transcribe=true"),
+        (upload(headers={"Origin": "null"}), 403, "origin"),
+        (client.post("/v1/diarize", files={"audio": AUDIO}), 422, '"file"'),
+        (client.post("/v1/diarize", headers={"Content-Type": "multipart/form-data"}), 400, "bound"),
+        (client.get("/v1/jobs/x/result?format=mp3"), 422, "format"),
+        (client.get("/v1/jobs/x"), 404, "no such job"),
+        (client.get("/v2"), 404, "no such address"),
+        (client.get("/v1/diarize"), 405, "Not Allowed"),
+    ]:
+        assert (response.status_code, cause in problem(response.content)) == (status, True)
+    for path, status, cause in [
+        ("v1/live?latency=99", 422, "latency"),
+        ("v1/live?known=/", 422, "not an option"),
+        ("v2", 404, "no such address"),
+    ]:
+        with pytest.raises(InvalidStatus, match=str(status)) as refusal:
+            connect(f"ws://127.0.0.1:{client.base_url.port}/{path}")
+        assert cause in problem(refusal.value.response.body)
+
+
+def test_a_removed_person_is_never_named_again(tmp_path, people):
+    with (
+        service(tmp_path / "state", "--known", people) as (_, address),
+        httpx.Client(base_url=address, timeout=90) as client,
+    ):
+        job = client.post("/v1/jobs?review=true", content=AUDIO).json()["id"]
+        finished(client, job)
+        assert "Linda" in client.get(f"/v1/jobs/{job}/result").text
+        assert "Linda" in client.get(f"/v1/jobs/{job}/review").text
+        shutil.rmtree(people / "Linda")
+        for answer in (
+            client.get(f"/v1/jobs/{job}/result"),
+            client.post("/v1/diarize", content=AUDIO),
+        ):
+            assert ("Linda" in answer.text, "John" in answer.text) == (False, True)
+            assert len(answer.json()["speakers"]) == 3
+        assert client.get(f"/v1/jobs/{job}/review").status_code == 409
 
 
 def test_bad_uploads_get_a_4xx_with_the_cause_and_are_deleted(client, state, tmp_path):
     soundfile.write(tmp_path / "long.flac", np.zeros(800 * RATE, np.int16), RATE)
-    before = set(state.iterdir())
+    before = set(state.rglob("*"))
     for body, options, status, cause in [
         (b"minutes" * 99, {}, 422, "not audio"),
         (str(EXAMPLE).encode(), {}, 422, "not audio"),
@@ -87,7 +148,7 @@ def test_bad_uploads_get_a_4xx_with_the_cause_and_are_deleted(client, state, tmp
             True,
             False,
         )
-    assert set(state.iterdir()) == before
+    assert set(state.rglob("*")) == before
 
 
 def test_a_stalled_client_holds_up_nobody_and_a_stated_size_is_refused_at_once(client):
@@ -128,10 +189,15 @@ def test_jobs_have_progress_a_queue_limit_and_cancel(client, state, long_audio):
     assert client.get(f"/v1/jobs/{first}/result").status_code == 409
     assert client.delete(f"/v1/jobs/{second}").status_code == 204
     assert client.get(f"/v1/jobs/{second}").status_code == 404
-    wait_until(lambda: 0 < client.get(f"/v1/jobs/{first}").json()["progress"] < 1)
+    seen = []
+    while (status := client.get(f"/v1/jobs/{first}").json())["state"] in ("queued", "running"):
+        seen.append(status["progress"])
+        time.sleep(0.02)
+    assert seen == sorted(seen)
+    assert 0.5 < seen[-1] < status["progress"] == 1
     assert finished(client, first)["state"] == "done"
     assert len(client.get(f"/v1/jobs/{first}/result").json()["speakers"]) == 3
-    assert not list(state.glob("*/upload*"))
+    assert not list(state.rglob("upload*"))
     assert (
         "not audio"
         in finished(client, client.post("/v1/jobs", content=b"x" * 99).json()["id"])["error"]
@@ -148,11 +214,12 @@ def test_a_job_survives_a_kill_and_then_expires(tmp_path, long_audio, diarizer):
         httpx.Client(base_url=address) as client,
     ):
         assert finished(client, job)["state"] == "done"
-        assert client.get(f"/v1/jobs/{job}/result").text == formats.dumps(
-            [diarizer(long_audio)], "json"
+        assert client.get(f"/v1/jobs/{job}/result?format=rttm").text == formats.dumps(
+            [diarizer(long_audio)], "rttm"
         )
         wait_until(lambda: client.get(f"/v1/jobs/{job}").status_code == 404)
-        assert not list(tmp_path.glob("job-*"))
+        assert not list(tmp_path.rglob(job))
+        assert job.encode() not in next(tmp_path.rglob("*.sqlite3")).read_bytes()
 
 
 def test_other_pages_are_kept_out(client):

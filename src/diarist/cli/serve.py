@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Literal, Unpack
 
 from cyclopts import Parameter
 from platformdirs import user_state_path
@@ -24,6 +24,8 @@ def command(
     token: Annotated[str | None, Parameter(env_var="DIARIST_TOKEN")] = None,
     allow_host: list[str] | None = None,
     state: Path | None = None,
+    model: Annotated[str | None, Parameter(group="Models")] = None,
+    device: Annotated[Literal["cpu", "cuda"], Parameter(group="Models")] = "cpu",
     limits: Annotated[Limits, Parameter(name="*", group="Limits")] = Limits(),
     **options: Unpack[NamingOptions],
 ) -> None:
@@ -43,15 +45,24 @@ def command(
         A name by which clients reach the service; repeat it for several.
     state
         The folder for uploads, jobs and results.
+    model
+        What transcribes, as in `diarist transcribe`. Without it nothing is downloaded, and the
+        default model is used if it is already on this machine.
+    device
+        Where that model runs.
     """
     require_extra("fastapi", "serve")
     from diarist.web.app import create_app
+    from diarist.web.recognition import Recognition
     from diarist.web.server import Listener
 
     listener = Listener(host, port, token)
     diarizer = Diarizer(**options)
     diarizer.load()
+    recognition = Recognition(model, device, options.get("threads"))
     state = state or user_state_path("diarist", appauthor=False) / f"port-{listener.port}"
-    app = create_app(diarizer, state, limits, token=token, host_names=allow_host or ())
+    app = create_app(
+        diarizer, state, limits, recognition=recognition, token=token, host_names=allow_host or ()
+    )
     report(f"serving on {listener.url}")
     listener.serve(app)

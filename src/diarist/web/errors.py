@@ -35,14 +35,12 @@ _MEANINGS = {
     413: "Too large or too long",
     422: "Bad options or audio",
     429: "Busy",
-    501: "The service cannot transcribe",
     507: "The disk is full",
 }
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "2"},
-    501: {"X-Should-Retry": "false"},  # OpenAI's clients would upload twice more
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # SQLite calls it an error in writing when the cause is a quota or a limit on size.
@@ -64,15 +62,19 @@ class Problem(BaseModel):
 
 
 class Refusal(HTTPException):
-    def __init__(self, status: int, detail: str, param: str | None = None) -> None:
+    def __init__(
+        self, status: int, detail: str, param: str | None = None, code: str | None = None
+    ) -> None:
         super().__init__(status, detail, _HEADERS.get(status))
-        self.param = param
+        self.param, self.code = param, code
 
     def problem(self) -> Problem:
         usual = "server_error" if self.status_code >= 500 else "invalid_request_error"
         kind = _TYPES.get(self.status_code, usual)
         line = self.detail.encode(errors="replace").decode()
-        return Problem(detail=line, error=Cause(message=line, type=kind, param=self.param))
+        return Problem(
+            detail=line, error=Cause(message=line, type=kind, param=self.param, code=self.code)
+        )
 
     def response(self) -> JSONResponse:
         return JSONResponse(self.problem().model_dump(), self.status_code, self.headers)

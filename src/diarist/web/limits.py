@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from diarist.core.errors import DiaristError, OptionError
 
 IDLE_SECONDS = 30
-"""An upload or a stream that sends nothing for this long is dropped."""
+"""A client that sends nothing for this long is dropped."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +19,7 @@ class Limits:
     max_hours: float = 12
     """The longest recording, once decoded."""
     max_requests: int = 16
-    """How many recordings are diarized at once while their clients wait."""
+    """How many recordings are worked on at once while their clients wait."""
     max_jobs: int = 100
     """How many jobs may be waiting or running."""
     max_streams: int = 20
@@ -50,11 +50,17 @@ class Places:
                 f"the limit of {self._total} {self._what} at once is reached; try again soon"
             )
 
-    @contextmanager
-    def one(self) -> Iterator[None]:
+    def take(self) -> None:
         self.check()
         self.taken += 1
+
+    def release(self) -> None:
+        self.taken -= 1
+
+    @contextmanager
+    def one(self) -> Iterator[None]:
+        self.take()
         try:
             yield
         finally:
-            self.taken -= 1
+            self.release()

@@ -1,0 +1,1 @@
+"""OpenAI's transcription API, so that its clients need only another base URL."""
