@@ -29,7 +29,7 @@ from diarist.speakers.people import People, match_threshold
 from diarist.web.recognition import Recognition
 
 # Roughly what each takes, in units of the time to diarize; for progress alone.
-_TRANSCRIBING_COST, _PAGE_COST = 9, 0.5
+_TRANSCRIBING_COST, _PAGE_COST = 9, 0.3
 _MAX_CLIP_SECONDS = 60  # as much as `enroll` takes from a result
 
 
