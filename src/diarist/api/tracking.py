@@ -10,12 +10,13 @@ from diarist.api.people import Current, describe_people, require_people
 from diarist.api.sources import DECODING_SHARE, open_recording
 from diarist.api.turns_task import TurnsTask, parameters_of
 from diarist.audio import Recording, Source
-from diarist.core.declarations import Option, picked, public, with_defaults
+from diarist.core.declarations import Option, picked, public, refuse, with_defaults
 from diarist.core.errors import OptionError
 from diarist.core.options import (
     ConfiguredMethod,
     Count,
     RecordingOptions,
+    SideOptions,
     VoiceOptions,
     check_together,
 )
@@ -83,6 +84,7 @@ class Tracker(TurnsTask):
         """`known` is a folder of known speakers."""
         self._options = options = with_defaults(TrackOptions, options)
         check_together(options)
+        refuse(SideOptions, options, "when tracking")
         super().__init__({**options, "known": known})
         if isinstance(method := options["method"], str):
             method = methods.method_named(method, methods.TRACKERS)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from diarist.cli.console import report
+from diarist.cli import console
 from diarist.core.errors import DiaristError, OptionError
 from diarist.core.version import __version__
 
@@ -63,7 +63,7 @@ def build_app(chosen: str = "") -> App:
 
 class _OneLine(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        report(record.getMessage())
+        console.report(record.getMessage())
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -77,16 +77,16 @@ def run(arguments: Sequence[str]) -> int:
         )
         return int(command(*bound.args, **bound.kwargs) or 0)
     except (CycloptsError, OptionError) as error:
-        report(str(error))
+        console.report(str(error))
         return BAD_USAGE
     except DiaristError as error:
-        report(str(error))
+        console.report(str(error))
     except BrokenPipeError:  # the reader, such as `head`, has all that it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        report(f"{error.filename or 'error'}: {error.strerror or error}")
+        console.report(f"{error.filename or 'error'}: {error.strerror or error}")
     except KeyboardInterrupt:
-        report("interrupted")
+        console.report("interrupted")
         return INTERRUPTED
     finally:
         logger.removeHandler(handler)
