@@ -13,7 +13,7 @@ from diarist.audio.crosstalk import FLAT_DB, Leak, Levels, muted_frames
 from diarist.audio.recording import Recording
 from diarist.audio.track import Track
 from diarist.core.arrays import nearest_known
-from diarist.core.options import ChannelMode as ChannelMode
+from diarist.core.options import ChannelMode
 from diarist.core.units import FRAME_SAMPLES, Mask
 
 _CLEAN_DB = 25  # noise this far below the peak costs nothing

@@ -16,7 +16,7 @@ from diarist.methods.labels import Labels
 _MAX_LAG_FRAMES = 26
 _ONE_SOUND = 0.55  # a voice and its reverberation correlate above 0.7
 _BY_CHANCE = 7.5  # over the root of the frames, about the most that two people reached
-_ONE_VOICE = 0.88  # of 400 pairs of people on composed calls, the most alike reached 0.85
+_ONE_VOICE = 0.88  # on composed calls, the most alike of two people reached 0.85
 _ONE_VOICE_ON_A_SIDE = 0.8  # where one person is far more usual than two
 _FOR_TALKING_AT_ONCE = 0.4  # echo and background voices are heard as overlap
 
