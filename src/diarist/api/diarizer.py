@@ -10,9 +10,10 @@ from diarist.api.turns_task import TurnsTask, parameters_of
 from diarist.audio import Recording, Source
 from diarist.core.declarations import public, with_defaults
 from diarist.core.errors import OptionError
-from diarist.core.options import DiarizeOptions, RecordingOptions, check_together
+from diarist.core.options import DiarizeOptions, RecordingOptions, channel_names, check_together
 from diarist.methods import METHODS, Method, method_named
 from diarist.models.library import Library
+from diarist.pipeline.channel_names import check_channel_count, named_after_sides
 from diarist.pipeline.diarize import Diarized, diarize_recording
 from diarist.results.diarization import Diarization
 from diarist.runtime.workers import OnProgress, Workers, stage
@@ -85,11 +86,17 @@ class Diarizer(TurnsTask):
         self.load()
 
         def run() -> Diarization:
-            diarized = self.diarized(open_recording(source, sample_rate, options, name), options)
-            people = self.people
-            return diarized.named(people, one_each=True) if people else diarized.result
+            recording = open_recording(source, sample_rate, options, name)
+            if not (sides := channel_names(options)):
+                return self._named(recording, options)
+            check_channel_count(recording, sides)
+            return named_after_sides(self._named(recording, options), sides)
 
         return self.workers.run(run, progress)
+
+    def _named(self, recording: Recording, options: RecordingOptions) -> Diarization:
+        diarized, people = self.diarized(recording, options), self.people
+        return diarized.named(people, one_each=True) if people else diarized.result
 
     def diarized(self, recording: Recording, options: RecordingOptions) -> Diarized:
         """The speakers and their voices, before any is named."""
@@ -124,3 +131,10 @@ class Diarizer(TurnsTask):
 
     def work(self, source: Source, name: str) -> Diarization:
         return self(source, name=name)
+
+
+class CallDiarizer(Diarizer):
+    """Leaves `channel_names` to a report, where a folder may hold calls with and without sides."""
+
+    def work(self, source: Source, name: str) -> Diarization:
+        return self._named(open_recording(source, None, self.options, name), self.options)

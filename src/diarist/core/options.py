@@ -111,7 +111,14 @@ class CountOptions(TypedDict, total=False):
     min_speakers: Annotated[int | None, Option(None, "At least this many speakers.", _COUNTS)]
 
 
-class RecordingOptions(CountOptions, TurnOptions, SceneOptions, total=False):
+class SideOptions(TypedDict, total=False):
+    channel_names: Annotated[
+        str | Collection[str],
+        Option((), "Name each speaker after their channel, left first, as in agent,customer."),
+    ]
+
+
+class RecordingOptions(SideOptions, CountOptions, TurnOptions, SceneOptions, total=False):
     """Those that need no other model, and so may differ from one recording to the next."""
 
 
@@ -179,7 +186,24 @@ def stretch(options: DecodeOptions) -> tuple[Seconds, Seconds | None]:
     return start, end
 
 
+def channel_names(options: SideOptions) -> list[str]:
+    """
+    >>> channel_names({"channel_names": "agent, customer"})
+    ['agent', 'customer']
+    """
+    given = options.get("channel_names", ())
+    parts = [given] if isinstance(given, str) else given
+    names = [name.strip() for part in parts for name in part.split(",")]
+    if names and (len(names) < 2 or not all(names) or len(set(names)) < len(names)):
+        raise OptionError(
+            "channel_names needs a different name for each channel, as in agent,customer"
+        )
+    return names
+
+
 def check_together(options: RecordingOptions) -> None:
     """Refuse options that contradict each other, before any work is done."""
     Count.of(options)
     stretch(options)
+    if channel_names(options) and options.get("channels") == "mix":
+        raise OptionError("channel_names cannot be set when the channels are mixed")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,11 +56,21 @@ def diarize_recording(
     with stage(0.85):
         sides = label_scenes(scenes, method, Count.of(options), library, channels, remove)
     result, origins = assemble(recording, sides, options)
+    if options["channel_names"]:
+        result = _with_lone_side(result, sides)
     voices = _voices(sides, origins, library) if with_voices or models else {}
     embeddings = {name: embedding_of(row) for name, row in voices.items()}
     return Diarized(
         result.replace(method=method.name, models=models, embeddings=embeddings), voices
     )
+
+
+def _with_lone_side(result: Diarization, sides: Sides) -> Diarization:
+    """Somebody who talks to a silent line, as to voicemail, is on a side all the same."""
+    used = {index for scene, labels in sides if labels.present for index in scene.track.weights}
+    if len(result.speakers) != 1 or len(used) != 1 or len(sides[0][0].track.recording.channels) < 2:
+        return result
+    return result.replace(turns=(replace(turn, channel=min(used) + 1) for turn in result))
 
 
 def embedding_of(voice: Floats) -> Floats:
