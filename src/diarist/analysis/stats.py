@@ -7,15 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import StatisticsError, correlation, median
-from typing import NamedTuple
 
+from diarist.analysis.floor import Floor
 from diarist.core.spans import Span, join_spans
 from diarist.core.units import Seconds
 from diarist.results.diarization import Diarization
-
-MAX_BACK_CHANNEL_SECONDS = 1.0
-MAX_HOLDER_PAUSE_SECONDS = 1.0
-MIN_INTERRUPTION_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -40,65 +36,32 @@ class Stats:
     duration_seconds: Seconds
     silence_seconds: Seconds
     overlap_seconds: Seconds
-    music_seconds: Seconds
+    music_seconds: Seconds | None
     speakers: tuple[SpeakerStats, ...]
     follows: dict[str, dict[str, int]]
     """`follows[a][b]` is how often a turn of a's is followed by one of b's."""
 
 
-class _Stretch(NamedTuple):
-    start: Seconds
-    end: Seconds
-    speaker: str
-
-
-def _length(spans: Sequence[Span]) -> Seconds:
+def length(spans: Sequence[Span]) -> Seconds:
     return sum(end - start for start, end in spans)
 
 
 def _shared_length(ours: Sequence[Span], theirs: Sequence[Span]) -> Seconds:
-    return _length(ours) + _length(theirs) - _length(join_spans([*ours, *theirs]))
+    return length(ours) + length(theirs) - length(join_spans([*ours, *theirs]))
 
 
-class _Floor:
-    """Follows who holds the floor, one stretch of speech at a time."""
-
-    def __init__(self, spans: dict[str, list[Span]]) -> None:
-        self.turns: list[_Stretch] = []
-        self.back_channels: Counter[str] = Counter()
-        self.interruptions: list[tuple[str, str]] = []
-        self.latencies: dict[str, list[Seconds]] = {name: [] for name in spans}
-        resumes = {(name, a[1]): b[0] for name, own in spans.items() for a, b in pairwise(own)}
-        stretches = (
-            _Stretch(*span, name)
-            for name, own in spans.items()
-            for span in own
-            if span[1] > span[0]
-        )
-        holder: _Stretch | None = None
-        for stretch in sorted(stretches, key=lambda s: (s.start, -s.end)):
-            if holder and holder.speaker != stretch.speaker:
-                pause = resumes.get((holder.speaker, holder.end), float("inf")) - holder.end
-                goes_on = stretch.end <= holder.end or pause <= MAX_HOLDER_PAUSE_SECONDS
-                if stretch.end - stretch.start < MAX_BACK_CHANNEL_SECONDS - 1e-9 and goes_on:
-                    self.back_channels[stretch.speaker] += 1
-                    continue
-                if holder.end - stretch.start > MIN_INTERRUPTION_SECONDS + 1e-9:
-                    self.interruptions.append((stretch.speaker, holder.speaker))
-                else:
-                    self.latencies[stretch.speaker].append(stretch.start - holder.end)
-            if self.turns and self.turns[-1].speaker == stretch.speaker:
-                self.turns[-1] = self.turns[-1]._replace(end=stretch.end)
-            else:
-                self.turns.append(stretch)
-            holder = stretch if holder is None or stretch.end > holder.end else holder
+def music_spans(result: Diarization) -> list[Span] | None:
+    """None if nobody listened for music, as for turns that were read from an RTTM."""
+    if result.method is None and not result.events:
+        return None
+    return join_spans((event.start, event.end) for event in result.events if event.kind == "music")
 
 
 def stats(result: Diarization) -> Stats:
     """Talk time, turns, interruptions and the rest, for each speaker and for the recording."""
     spans, overlaps = result.spans(), result.overlaps()
-    floor = _Floor(spans)
-    total_talk = sum(map(_length, spans.values()))
+    floor = Floor(spans)
+    total_talk = sum(map(length, spans.values()))
     lengths: dict[str, list[Seconds]] = {name: [] for name in spans}
     follows: dict[str, Counter[str]] = {name: Counter() for name in spans}
     for turn in floor.turns:
@@ -111,8 +74,8 @@ def stats(result: Diarization) -> Stats:
         turns, latencies = lengths[name], floor.latencies[name]
         return SpeakerStats(
             speaker=name,
-            talk_seconds=round(_length(spans[name]), 3),
-            talk_share=round(_length(spans[name]) / (total_talk or 1), 4),
+            talk_seconds=round(length(spans[name]), 3),
+            talk_share=round(length(spans[name]) / (total_talk or 1), 4),
             turns=len(turns),
             turns_per_minute=round(60 * len(turns) / (result.duration or 1), 3),
             mean_turn_seconds=round(sum(turns) / len(turns), 3) if turns else None,
@@ -124,14 +87,14 @@ def stats(result: Diarization) -> Stats:
             reply_latency_seconds=round(median(latencies), 3) if latencies else None,
         )
 
-    music = join_spans((event.start, event.end) for event in result.events if event.kind == "music")
-    sounding = join_spans([*music, *(span for own in spans.values() for span in own)])
+    music = music_spans(result)
+    sounding = join_spans([*(music or ()), *(span for own in spans.values() for span in own)])
     return Stats(
         recording=result.name,
         duration_seconds=round(result.duration, 3),
-        silence_seconds=abs(round(result.duration - _length(sounding), 3)),
-        overlap_seconds=round(_length(overlaps), 3),
-        music_seconds=round(_length(music), 3),
+        silence_seconds=abs(round(result.duration - length(sounding), 3)),
+        overlap_seconds=round(length(overlaps), 3),
+        music_seconds=None if music is None else round(length(music), 3),
         speakers=tuple(map(of_speaker, spans)),
         follows={name: dict(counts) for name, counts in follows.items()},
     )

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Unpack
 
 from diarist import formats
 from diarist.analysis import stats as analysis
-from diarist.api.results import check_usable_on_result, named_results, narrowed, read_under
+from diarist.api.results import (
+    ResultOptions,
+    TierOptions,
+    check_usable_on_result,
+    named_results,
+    narrowed,
+    read_under,
+)
 from diarist.batch.engine import Batch, process
+from diarist.batch.inputs import find_inputs
 from diarist.batch.ledger import FAILURES, failure_table
-from diarist.core.declarations import public
+from diarist.batch.stores import without_file_scheme
+from diarist.batch.task import Task
+from diarist.core.declarations import picked, public, refuse
 from diarist.core.errors import FormatError, OptionError
 from diarist.core.options import DiarizeOptions
+from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization, load
 from diarist.runtime.files import PathLike, is_hidden, is_media, walk, write_bytes
 from diarist.runtime.workers import OnProgress
@@ -40,7 +51,7 @@ def collect(
     resume_beside: PathLike | None = None,
     scheduler: str | None = None,
     progress: OnProgress | None = None,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> Batch[Diarization]:
     """The results in files and folders. Audio is diarized, and a folder with audio stands for it.
 
@@ -52,28 +63,78 @@ def collect(
     scheduler
         The address of a Dask scheduler whose workers do the diarizing.
     """
-    places = [os.fspath(p) for p in ([sources] if isinstance(sources, PathLike) else sources)]
-    saved = [place for place in places if _holds_results(Path(place))]
-    audio = [place for place in places if place not in saved]
-    batch: Batch[Diarization] = Batch()
-    if saved:
-        check_usable_on_result(options)
-    if scheduler and not audio:
-        raise OptionError("a scheduler cannot be used, as there is no audio to diarize")
-    for place in map(Path, dict.fromkeys(saved)):
-        top = f"{place.resolve().name}/" if place.is_dir() and len(places) > 1 else ""
-        with batch.trying(str(place)):
-            held = list(read_under(place, named_results, on_error=batch.fail))
-            if not held and not batch.failures:
-                raise FormatError(f"{place}: there are no recordings or results in this folder")
-            batch.read += (str(path) for path, _, _ in held)
-            batch.results += (narrowed(r.replace(name=top + name), options) for _, name, r in held)
-    if audio:
-        diarized = _diarize(audio, resume_beside, scheduler, progress, options)
+    found = Sources([sources] if isinstance(sources, PathLike) else sources)
+    batch = found.read(options, scheduler)
+    if found.audio:
+        from diarist.api.diarizer import Diarizer
+
+        found.diarize(Diarizer, options, batch, resume_beside, scheduler, progress)
+    return batch
+
+
+class Sources:
+    """Files and folders, sorted into saved results and audio. The file `besides` is neither."""
+
+    def __init__(self, places: Iterable[PathLike], besides: Path | None = None) -> None:
+        given = [os.fspath(place) for place in places]
+        holds_results = {place: _holds_results(Path(place)) for place in given}
+        self.saved = [place for place in holds_results if holds_results[place]]
+        self.audio = [place for place in holds_results if not holds_results[place]]
+        self._several, self._besides = len(given) > 1, besides
+
+    def read(
+        self, options: ResultOptions, scheduler: str | None, also: Iterable[str] = ()
+    ) -> Batch[Diarization]:
+        """`also` names the options that the caller itself obeys."""
+        if self.saved:
+            check_usable_on_result(options, also)
+        else:
+            refuse(TierOptions, options, "without a result that has tiers")
+        if scheduler and not self.audio:
+            raise OptionError("a scheduler cannot be used, as there is no audio to diarize")
+        batch: Batch[Diarization] = Batch()
+        with TierChoice(options.get("tiers")) as tiers:
+            for place in map(Path, self.saved):
+                with batch.trying(str(place)):
+                    self._read_into(batch, place, tiers)
+        batch.results = [narrowed(result, options) for result in batch.results]
+        return batch
+
+    def _read_into(self, batch: Batch[Diarization], place: Path, tiers: TierChoice) -> None:
+        def read(path: Path) -> list[tuple[str, Diarization]]:
+            other = self._besides
+            if other and path.name == other.name and path.samefile(other):
+                return []
+            return named_results(path, tiers=tiers)
+
+        top = f"{place.resolve().name}/" if place.is_dir() and self._several else ""
+        held = list(read_under(place, read, on_error=batch.fail))
+        if not held and not batch.failures:
+            raise FormatError(f"{place}: there are no recordings or results in this folder")
+        batch.read += (str(path) for path, _, _ in held)
+        batch.results += (
+            result if result.name == top + name else result.replace(name=top + name)
+            for _, name, result in held
+        )
+
+    def audio_names(self) -> list[str]:
+        return [item.name for item in find_inputs(list(map(without_file_scheme, self.audio)))]
+
+    def diarize(
+        self,
+        kind: Callable[..., Task[Diarization]],
+        options: ResultOptions,
+        batch: Batch[Diarization],
+        resume_beside: PathLike | None,
+        scheduler: str | None,
+        progress: OnProgress | None,
+    ) -> None:
+        """Adds the audio's results to `batch`."""
+        diarizer = kind(**picked(DiarizeOptions, options))
+        diarized = _diarize(diarizer, self.audio, resume_beside, scheduler, progress)
         batch.results += diarized.results
         batch.read += diarized.read
         batch.failures |= diarized.failures
-    return batch
 
 
 def _holds_results(path: Path) -> bool:
@@ -84,15 +145,13 @@ def _holds_results(path: Path) -> bool:
 
 
 def _diarize(
+    diarizer: Task[Diarization],
     audio: list[str],
     beside: PathLike | None,
     scheduler: str | None,
     progress: OnProgress | None,
-    options: DiarizeOptions,
 ) -> Batch[Diarization]:
-    from diarist.api.diarizer import Diarizer
-
-    diarizer, target = Diarizer(**options), Path(beside or "")
+    target = Path(beside or "")
     if (
         not beside
         or (target.exists() and not target.is_file())

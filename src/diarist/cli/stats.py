@@ -12,18 +12,18 @@ from cyclopts import Parameter
 from diarist import formats
 from diarist.analysis.plots import check_plot, plot_stats
 from diarist.analysis.stats import SpeakerStats, Stats, stats, talk_and_turn_correlation
+from diarist.api.results import ResultOptions
 from diarist.api.stats import collect
 from diarist.batch.task import files_behind
 from diarist.cli.batch import progress_bar
 from diarist.cli.console import format_table, printable, write_out
 from diarist.cli.options import Overwrite, Plot, Scheduler, spelt_out
-from diarist.core.options import DiarizeOptions
 from diarist.formats.table import write_rows
 from diarist.runtime.files import check_output, identities
 
 SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"}
 _HEADINGS = ["speaker", "talk s", "share", "turns", "/min", "mean s", "max s", "overlap s"]
-_HEADINGS += ["cuts in", "is cut", "back-ch.", "reply s"]
+_HEADINGS += ["interruptions\nmade", "interruptions\nsuffered", "back-\nchannels", "reply s"]
 _TOTALS = ("duration_seconds", "silence_seconds", "overlap_seconds", "music_seconds")
 
 
@@ -37,7 +37,7 @@ def command(
     overwrite: Overwrite = False,
     plot: Plot = None,
     scheduler: Scheduler = None,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> int:
     """Talk time, turns, interruptions and back-channels, for each speaker of each recording.
 
@@ -105,7 +105,9 @@ def _table(found: Stats) -> str:
         return [*shown[:2], f"{speaker.talk_share:.0%}", *shown[3:]]
 
     totals = ", ".join(
-        f"{total.removesuffix('_seconds')} {getattr(found, total):.1f} s" for total in _TOTALS
+        f"{total.removesuffix('_seconds')} {seconds:.1f} s"
+        for total in _TOTALS
+        if (seconds := getattr(found, total)) is not None
     )
     pairs = [
         (first, second, n)
@@ -115,5 +117,6 @@ def _table(found: Stats) -> str:
     follows = (
         "\n" + format_table(["after", "comes", "times"], pairs, text_columns=2) if pairs else ""
     )
-    speakers = format_table(_HEADINGS, map(cells, found.speakers))
+    upper, _, lower = zip(*(heading.rpartition("\n") for heading in _HEADINGS), strict=True)
+    speakers = format_table(upper, [lower, *map(cells, found.speakers)])
     return f"{printable(found.recording)}: {totals}\n\n{speakers}{follows}"
