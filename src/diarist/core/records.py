@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,21 @@ from diarist.core.units import Seconds
 
 OTHER = "Other"
 """The label, in tracking, of everybody who is not known."""
+
+
+_ANONYMOUS = re.compile(
+    r"(speaker|spk|tier)[ _-]?\d+|speaker[ _-][a-z]|\d\d?|[a-z]|other|unknown|unlabelled",
+    re.IGNORECASE,
+)
+
+
+def is_anonymous(label: str) -> bool:
+    """Whether it is a tool's numbering, which means nothing outside one recording.
+
+    >>> [is_anonymous(label) for label in ("SPEAKER_01", "spk 2", "B", "Ana", "P07")]
+    [True, True, True, False, False]
+    """
+    return bool(_ANONYMOUS.fullmatch(label))
 
 
 def speaker_label(index: int) -> str:

@@ -83,15 +83,21 @@ def read(text: str, name: str) -> list[Timeline]:
     return by_recording(((row.recording, turn(row)) for row in rows), name)
 
 
+def name_index(fields: Sequence[str]) -> int:
+    """A file id with spaces in it pushes the first <NA> along."""
+    if fields and fields[0].upper() != "SPEAKER":
+        return 7
+    unused = next((i for i in range(5, len(fields) - 2) if fields[i] in _NOT_GIVEN), None)
+    return unused + 2 if unused and fields[unused + 1] in _NOT_GIVEN else 7
+
+
 def _read_line(line: str) -> _Row | None:
     fields = line.split()
     if fields[0].upper() in _OTHER_TYPES:
         return None
     if fields[0].upper() != "SPEAKER" or len(fields) < 8:
         raise ValueError("expected SPEAKER, file, channel, start, duration, <NA>, <NA> and a name")
-    # A file id with spaces in it pushes the first <NA> along.
-    unused = next((i for i in range(5, len(fields) - 2) if fields[i] in _NOT_GIVEN), 5)
-    unused = unused if fields[unused + 1] in _NOT_GIVEN else 5
+    unused = name_index(fields) - 2
     start, duration = parse_time(fields[unused - 2]), parse_time(fields[unused - 1])
     name, *rest = fields[unused + 2 :]
     words = [name, *takewhile(lambda word: word not in _NOT_GIVEN, rest)]

@@ -33,13 +33,16 @@ _MAX_TITLE_ROWS = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+def as_cell(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def write_rows(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which `read` removes."""
     lines: list[str] = []
     # The writer quotes only the line ends that it uses itself, so it gets both.
     csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
+        [as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles accents
@@ -76,10 +79,10 @@ class Table:
         self._decimal_marks: set[str] = set()
         for delimiter in ",;\t|":
             self._rows = _numbered_rows(text, delimiter, quoting)
-            for _, header in islice(self._rows, _MAX_TITLE_ROWS):
-                self._header = header
-                self._columns = self._find_columns()
-                found = self._columns.keys()
+            for line, header in islice(self._rows, _MAX_TITLE_ROWS):
+                self.header, self.header_line, self.delimiter = header, line, delimiter
+                self.columns = self._find_columns()
+                found = self.columns.keys()
                 if needed in found and (
                     not spans or ("start" in found and found & {"end", "duration"})
                 ):
@@ -88,18 +91,18 @@ class Table:
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
         for number, row in self._rows:
-            if any(cell.strip() for cell in row[len(self._header) :]):
+            if any(cell.strip() for cell in row[len(self.header) :]):
                 raise FormatError(
                     f"line {number}: more cells than the header has; is a comma unquoted?"
                 )
-            if row != self._header:
+            if row != self.header:
                 yield (
                     number,
-                    {name: row[i] if i < len(row) else "" for name, i in self._columns.items()},
+                    {name: row[i] if i < len(row) else "" for name, i in self.columns.items()},
                 )
 
     def _find_columns(self) -> dict[str, int]:
-        titles = [re.sub(r"[^a-z]", "", cell.lower()) for cell in self._header]
+        titles = [re.sub(r"[^a-z]", "", cell.lower()) for cell in self.header]
         parts = [match.groups() if (match := _UNITS.fullmatch(t)) else ("", "") for t in titles]
         columns: dict[str, int] = {}
         self.in_milliseconds.clear()

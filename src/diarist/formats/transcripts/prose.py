@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
-from html import escape
+from collections.abc import Callable, Iterator
+from html import escape, unescape
 from itertools import groupby
 from typing import NamedTuple
 
@@ -87,12 +87,13 @@ def write_text(transcript: TimedText) -> str:
     )
 
 
-def write_markdown(transcript: TimedText) -> str:
-    def literal(text: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", text)
+def _literal(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)
 
+
+def write_markdown(transcript: TimedText) -> str:
     return "\n".join(
-        f"**{literal(p.speaker)}** " * bool(p.speaker) + f"({p.time}): {literal(p.text)}\n"
+        f"**{_literal(p.speaker)}** " * bool(p.speaker) + f"({p.time}): {_literal(p.text)}\n"
         for p in paragraphs(transcript)
     )
 
@@ -108,3 +109,31 @@ def write_html(transcript: TimedText) -> str:
     )
     title, summary = map(escape, heading(transcript))
     return _PAGE.format(language=lang(transcript.language), title=title, summary=summary, body=body)
+
+
+def renamed_summary(summary: str, names: dict[str, str]) -> str:
+    """The second line of `heading`, given every speaker's new name in order of first turn."""
+    length, dot, _ = summary.partition(" · ")
+    return length + dot + ", ".join(dict.fromkeys(names.values())) if dot else summary
+
+
+def rename(text: str, new_name: Callable[[str], str], suffix: str) -> str:
+    """In what `write_text`, `write_markdown` or `write_html` made."""
+    spellings: dict[str, tuple[str, Callable[[str], str], Callable[[str], str]]] = {
+        ".txt": (r"^(\[[\d:]+\] )(.{1,80}?)(?=: )", str, str),
+        ".md": (r"^(\*\*)(.+?)(?=\*\* \([\d:]+\))", lambda s: re.sub(r"\\(.)", r"\1", s), _literal),
+        ".html": (r"(<h2><bdi>)([^<]+)", unescape, escape),
+    }
+    (pattern, read, write), names = spellings[suffix], dict[str, str]()
+
+    def label(match: re.Match[str]) -> str:
+        old = read(match[2])
+        return match[1] + write(names.setdefault(old, new_name(old)))
+
+    text = re.sub(pattern, label, text, flags=re.MULTILINE)
+    if suffix != ".html":
+        return text
+    summary = r"[^<>]*(?=</p></header>)"
+    return re.sub(
+        rf"(?<=>){summary}", lambda m: escape(renamed_summary(m[0], names)), text, count=1
+    )

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from diarist.core.errors import FormatError
 from diarist.core.spans import check_span
 from diarist.core.timed_text import TimedText
 from diarist.core.times import parse_time
-from diarist.formats.fields import parse_each, split_lines
+from diarist.formats.fields import parse_each, spliced, split_lines
 from diarist.formats.transcripts.captions import Caption, Stretch, count_letters, to_segments
 from diarist.formats.transcripts.cues import Cue, make_cues
+from diarist.formats.transcripts.labels import as_label
 
 _TIMING = re.compile(r"\s*(\d[\d:.,]*)\s*-->\s*(\S+)")
 _SRT_MARKUP = re.compile(r"(</?(?:[biu]|font[^<>]{0,200})>|\{\\an?\d\})", re.IGNORECASE)
@@ -89,6 +90,42 @@ def read_vtt(text: str, recording: str) -> TimedText:
     return _read(text, vtt=True)
 
 
+def rename(text: str, new_name: Callable[[str], str], *, vtt: bool) -> str:
+    """Only voice tags and labels change, so a cue may come out longer than it was."""
+    speakers = {segment.speaker for segment in _read(text, vtt=vtt) if segment.speaker}
+    names = {name: new_name(name) for name in sorted(speakers)}
+    markup = r"(?:<[^<>]{0,200}>|\{\\an?\d\}|\s)*"
+    label = re.compile(rf"{markup}(\[([^\]]{{1,80}})\]|([^:\uff1a<]{{1,60}})){markup}[:\uff1a]")
+
+    def spelt(name: str) -> str:
+        return html.escape(name, quote=False) if vtt else _as_srt_text(name)
+
+    def changed(written: str) -> str | None:
+        old = " ".join((html.unescape(written) if vtt else written.replace(_JOINER, "")).split())
+        return names[old] if names.get(old, old) != old else None
+
+    def edit(line: str, *, may_have_label: bool) -> str:
+        voices = list(_VOICE.finditer(line)) if vtt else []
+        edits = [(*v.span(1), spelt(new)) for v in voices if (new := changed(v[1]))]
+        match = label.match(line) if may_have_label and not voices else None
+        if match and (new := changed(match[2] or match[3])):
+            written = f"[{new}]" if match[2] else as_label(new).removesuffix(": ")
+            edits.append((*match.span(1), spelt(written)))
+        return spliced(line, edits)
+
+    pieces = re.split(r"(\r\n|\r|\n)", text)
+    for number, (_, body) in _cues(text, vtt=vtt):
+        voiced = any(map(_VOICE.search, body))
+        for index in range(2 * number, 2 * (number + len(body)), 2):
+            pieces[index] = edit(pieces[index], may_have_label=not voiced)
+    return "".join(pieces)
+
+
+def _as_srt_text(text: str) -> str:
+    text = _SRT_MARKUP.sub(lambda tag: tag[0][0] + _JOINER + tag[0][1:], text)
+    return text.replace("-->", f"--{_JOINER}>")
+
+
 def _timing(cue: Cue, mark: str) -> str:
     def stamp(seconds: float) -> str:
         minutes, rest = divmod(round(seconds * 1000), 60_000)
@@ -101,8 +138,7 @@ def write_srt(transcript: TimedText) -> str:
     blocks = []
     for number, cue in enumerate(make_cues(transcript), 1):
         text = "\n".join([(cue.label + cue.lines[0]).rstrip(), *cue.lines[1:]])
-        text = _SRT_MARKUP.sub(lambda tag: tag[0][0] + _JOINER + tag[0][1:], text)
-        blocks.append(f"{number}\n{_timing(cue, ',')}\n{text.replace('-->', f'--{_JOINER}>')}\n\n")
+        blocks.append(f"{number}\n{_timing(cue, ',')}\n{_as_srt_text(text)}\n\n")
     return "".join(blocks)
 
 

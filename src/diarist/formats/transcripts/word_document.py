@@ -5,10 +5,17 @@ from __future__ import annotations
 import io
 import unicodedata
 import zipfile
+from collections.abc import Callable
+from pathlib import Path
 
-from diarist.core.errors import require_extra
+from diarist.core.errors import FormatError, require_extra
 from diarist.core.timed_text import TimedText
-from diarist.formats.transcripts.prose import PAGE_PARAGRAPH_LETTERS, heading, paragraphs
+from diarist.formats.transcripts.prose import (
+    PAGE_PARAGRAPH_LETTERS,
+    heading,
+    paragraphs,
+    renamed_summary,
+)
 
 
 def check_available() -> None:
@@ -45,6 +52,31 @@ def write(transcript: TimedText) -> bytes:
             text._p.get_or_add_pPr().append(OxmlElement("w:bidi"))
             text.runs[0].font.rtl = True
     document.element.body.remove(end._p)
+    document.save(buffer := io.BytesIO())
+    return _without_dates(buffer)
+
+
+def rename(path: Path, new_name: Callable[[str], str]) -> bytes:
+    """In the paragraphs of the style Speaker, and in the summary above the first of them."""
+    check_available()
+    from docx import Document
+    from docx.opc.exceptions import OpcError
+
+    try:
+        document = Document(str(path))
+    except (OpcError, KeyError, ValueError, SyntaxError, zipfile.BadZipFile) as error:
+        raise FormatError(f"{path}: is missing, or is not a Word document") from error
+    names: dict[str, str] = {}
+    every = document.paragraphs
+    for paragraph in (p for p in every if p._p.style == "Speaker"):
+        runs = [run for run in paragraph.runs if run._r.style != "Time"]
+        if old := "".join(run.text for run in runs).strip():
+            for run in runs:  # Word cuts text into runs wherever it was edited
+                run.text = ""
+            runs[0].text = f"{names.setdefault(old, new_name(old))}  "
+    for paragraph in every[1:2]:
+        if (summary := renamed_summary(paragraph.text, names)) != paragraph.text:
+            paragraph.text = summary
     document.save(buffer := io.BytesIO())
     return _without_dates(buffer)
 
