@@ -1,9 +1,10 @@
-"""Diarization error rate as NIST's md-eval computes it, and Jaccard error rate."""
+"""Diarization error rate as NIST's md-eval computes it, Jaccard error rate and Cohen's kappa."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,9 @@ class Score(Totals):
     """Summed over the reference's speakers."""
     reference_speakers: int = 0
     hypothesis_speakers: int = 0
+    differing: Seconds = 0
+    """The time, not speaker time, in which the two sides differ at all."""
+    differing_by_chance: Seconds = 0
 
     @property
     def der(self) -> float:
@@ -48,6 +52,15 @@ class Score(Totals):
             return percent(self.hypothesis_speakers, 0)
         return percent(self.jaccard_errors, self.reference_speakers)
 
+    @property
+    def kappa(self) -> float:
+        """Cohen's: 1 for full agreement, and 0 for no more than chance gives."""
+        return (
+            1 - self.differing / self.differing_by_chance
+            if self.differing_by_chance > 1e-9
+            else 1.0
+        )
+
 
 def percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 100.0 * (part > 0)
@@ -58,8 +71,8 @@ class Pieces:
 
     def __init__(self, *span_lists: Iterable[Span]) -> None:
         edges = [edge for spans in span_lists for span in spans for edge in span]
-        self._edges = np.unique([0.0, *edges])
-        self.seconds: Floats = np.diff(self._edges)
+        self.edges = np.unique([0.0, *edges])
+        self.seconds: Floats = np.diff(self.edges)
 
     @classmethod
     def cutting(
@@ -73,13 +86,11 @@ class Pieces:
         return cls(turns, _collars(reference, collar), uem or [])
 
     def _indices(self, spans: Sequence[Span]) -> Ints:
-        return np.searchsorted(self._edges, np.reshape(spans, (-1, 2)))
+        return np.searchsorted(self.edges, np.reshape(spans, (-1, 2)))
 
     def depth(self, spans: Sequence[Span]) -> Ints:
         """How many of the spans cover each piece."""
-        opened, closed = (
-            np.bincount(i, minlength=len(self._edges)) for i in self._indices(spans).T
-        )
+        opened, closed = (np.bincount(i, minlength=len(self.edges)) for i in self._indices(spans).T)
         return np.cumsum(opened - closed)[:-1]
 
     def activity(self, speakers: Mapping[str, Sequence[Span]]) -> csr_array:
@@ -111,34 +122,71 @@ def scored_seconds(
     return evaluated, evaluated * ~forgiven
 
 
-def score_recording(
-    reference: Diarization,
-    hypothesis: Diarization,
-    *,
-    collar: Seconds = 0,
-    skip_overlap: bool = False,
-    uem: Sequence[Span] | None = None,
-    by_name: bool = False,
-) -> Score:
-    """`collar` is forgiven on each side of every reference boundary.
+class Alignment:
+    """Two labellings cut into the same pieces, with their speakers paired.
 
-    Speakers are paired to give the least error, or with `by_name` only where their names agree.
+    `collar` is forgiven on each side of every reference boundary. Speakers are paired to give the
+    least error, or with `by_name` only where their names agree.
     """
-    truth, guess = reference.spans(), hypothesis.spans()
-    pieces = Pieces.cutting(reference, hypothesis, collar, uem)
-    said, heard = pieces.activity(truth), pieces.activity(guess)
+
+    def __init__(
+        self,
+        reference: Diarization,
+        hypothesis: Diarization,
+        *,
+        collar: Seconds = 0,
+        skip_overlap: bool = False,
+        uem: Sequence[Span] | None = None,
+        by_name: bool = False,
+    ) -> None:
+        truth, guess = reference.spans(), hypothesis.spans()
+        self.reference_names, self.hypothesis_names = list(truth), list(guess)
+        if uem is None:  # silence adds no error, but it is a label that the two agree on
+            sides = [side for side in (reference, hypothesis) if side.duration] or [reference]
+            start = min(min([side.start, *(t.start for t in side.turns[:1])]) for side in sides)
+            ends = [end for own in (*truth.values(), *guess.values()) for _, end in own[-1:]]
+            uem = [(start, max([*ends, *(side.end for side in sides)]))]
+        self.pieces = pieces = Pieces.cutting(reference, hypothesis, collar, uem)
+        self.said, self.heard = said, heard = pieces.activity(truth), pieces.activity(guess)
+        evaluated, self.scored = scored_seconds(
+            pieces, reference, said.sum(axis=0), collar, skip_overlap, uem
+        )
+        if by_name:
+            column_of = {name: column for column, name in enumerate(guess)}
+            pairs = [(row, column_of[name]) for row, name in enumerate(truth) if name in column_of]
+            self.rows, self.columns = np.array(pairs, int).reshape(-1, 2).T
+        else:  # like md-eval, pair the speakers before anything is forgiven
+            self.rows, self.columns = best_pairs(said.multiply(evaluated) @ heard.T)
+
+    def categories(self) -> Ints:
+        """[side, piece]: a number for each set of people who talk, the same on both sides."""
+        count = len(self.scored)
+        people = np.arange(len(self.hypothesis_names)) + len(self.reference_names)
+        people[self.columns] = self.rows
+        places: dict[int, list[Ints]] = {}
+        for offset, activity, owners in (
+            (0, self.said, range(len(self.reference_names))),
+            (count, self.heard, people.tolist()),
+        ):
+            for person, (first, stop) in zip(owners, pairwise(activity.indptr), strict=True):
+                places.setdefault(person, []).append(activity.indices[first:stop] + offset)
+        numbers, unused = np.zeros(2 * count, np.int64), 1
+        for own in map(np.concatenate, places.values()):  # each person parts the sets in two
+            before, fresh = np.unique(numbers[own], return_inverse=True)
+            numbers[own], unused = unused + fresh, unused + len(before)
+        return numbers.reshape(2, count)
+
+
+def score_alignment(aligned: Alignment) -> Score:
+    said, heard, scored = aligned.said, aligned.heard, aligned.scored
+    rows, columns = aligned.rows, aligned.columns
     talking, found = said.sum(axis=0), heard.sum(axis=0)
-    evaluated, scored = scored_seconds(pieces, reference, talking, collar, skip_overlap, uem)
-    if by_name:
-        column_of = {name: column for column, name in enumerate(guess)}
-        pairs = [(row, column_of[name]) for row, name in enumerate(truth) if name in column_of]
-        rows, columns = np.array(pairs, int).reshape(-1, 2).T
-    else:  # like md-eval, pair the speakers before anything is forgiven
-        rows, columns = best_pairs(said.multiply(evaluated) @ heard.T)
     agreed = said[rows].multiply(heard[columns]) @ scored
     said_seconds, heard_seconds = said @ scored, heard @ scored
     either = said_seconds[rows] + heard_seconds[columns] - agreed
     speakers = int(np.count_nonzero(said_seconds))
+    categories, total = aligned.categories(), max(scored.sum(), 1e-12)
+    first, second = (np.bincount(c, scored, categories.max(initial=0) + 1) for c in categories)
     return Score(
         speech=float(talking @ scored),
         missed=float(np.maximum(talking - found, 0) @ scored),
@@ -147,4 +195,6 @@ def score_recording(
         jaccard_errors=max(0.0, speakers - float(np.sum(agreed / np.maximum(either, 1e-12)))),
         reference_speakers=speakers,
         hypothesis_speakers=int(np.count_nonzero(heard_seconds)),
+        differing=float((categories[0] != categories[1]) @ scored),
+        differing_by_chance=float(first @ (total - second) / total),
     )

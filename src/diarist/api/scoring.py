@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from diarist.analysis import change_score, word_errors
+from diarist.analysis.agreement import Disagreement, find_disagreements
 from diarist.analysis.change_score import ChangeScore, change_times
 from diarist.analysis.identification import TrackingScore, score_tracking
-from diarist.analysis.score import Score, score_recording
+from diarist.analysis.score import Alignment, Score, score_alignment
 from diarist.analysis.word_errors import WordScore
 from diarist.api.results import Results, by_identity, gather, paired_names, read_under
 from diarist.core.declarations import Time, public, seconds
@@ -112,6 +113,26 @@ def _as_fields(result: Diarization) -> Diarization:
     return result.replace(turns=(replace(turn, speaker=names[turn.speaker]) for turn in result))
 
 
+def _aligned(
+    truth: Diarization,
+    guess: Diarization,
+    spans: Sequence[Span] | None,
+    collar: Time,
+    skip_overlap: bool,
+    by_name: bool,
+) -> Alignment:
+    if by_name:
+        truth, guess = _as_fields(truth), _as_fields(guess)
+    return Alignment(
+        truth,
+        guess,
+        collar=seconds(collar, "collar"),
+        skip_overlap=skip_overlap,
+        uem=spans,
+        by_name=by_name,
+    )
+
+
 @public
 def score(
     reference: Results,
@@ -133,17 +154,44 @@ def score(
     10.0
     """
     cases, missing = _cases(reference, hypothesis, uem, tiers)
-    files = {}
-    for name, (truth, guess, spans) in cases.items():
-        pair = (_as_fields(truth), _as_fields(guess)) if by_name else (truth, guess)
-        files[name] = score_recording(
-            *pair,
-            collar=seconds(collar, "collar"),
-            skip_overlap=skip_overlap,
-            uem=spans,
-            by_name=by_name,
-        )
+    files = {
+        name: score_alignment(_aligned(*case, collar, skip_overlap, by_name))
+        for name, case in cases.items()
+    }
     return Report(files, missing)
+
+
+class Comparison(NamedTuple):
+    reference: Diarization
+    hypothesis: Diarization
+    disagreements: list[Disagreement]
+
+
+@public
+def disagreements(
+    reference: Results,
+    hypothesis: Results,
+    *,
+    collar: Time = 0,
+    skip_overlap: bool = False,
+    uem: Uem | None = None,
+    by_name: bool = False,
+    tiers: Tiers = None,
+) -> dict[str, Comparison]:
+    """For each recording, both labellings and where they differ. The options are those of `score`.
+
+    >>> from diarist import Turn
+    >>> mine, yours = Diarization([Turn(0, 10, "Ana")]), Diarization([Turn(1, 10, "A")])
+    >>> disagreements(mine, yours)["recording"].disagreements
+    [Disagreement(start=0.0, end=1.0, kind='missed', reference=('Ana',), hypothesis=())]
+    """
+    cases, _ = _cases(reference, hypothesis, uem, tiers)
+    return {
+        name: Comparison(
+            *case[:2], find_disagreements(_aligned(*case, collar, skip_overlap, by_name))
+        )
+        for name, case in cases.items()
+    }
 
 
 @public

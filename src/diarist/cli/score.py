@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 from diarist.analysis.change_score import ChangeScore
 from diarist.analysis.identification import TrackingScore
@@ -19,12 +21,20 @@ from diarist.api.scoring import (
     score_words,
     with_words,
 )
-from diarist.cli.console import emit, emit_table
+from diarist.api.scoring import disagreements as compare
+from diarist.cli.console import format_table, write_out
+from diarist.cli.disagreements import write_disagreements
+from diarist.cli.options import Overwrite
 from diarist.core.declarations import seconds
 from diarist.core.errors import OptionError
+from diarist.formats import choose_format
+from diarist.formats.table import write_rows
+from diarist.formats.tier_roles import TierChoice
 from diarist.runtime.files import walk
 
 Record = dict[str, float]
+
+_SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"}
 
 
 def command(
@@ -39,9 +49,12 @@ def command(
     known: Path | None = None,
     tolerance: str | None = None,
     tiers: list[str] | None = None,
-    format: Literal["table", "json"] = "table",
+    disagreements: bool = False,
+    output: Annotated[str | None, Parameter(alias="-o")] = None,
+    format: str | None = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Compare results with references. Rates are in percent.
+    """Compare results with references, or two people's labels. Rates are in percent.
 
     Example: `diarist score references/ results/ --collar 0.25`
 
@@ -64,8 +77,14 @@ def command(
         For identification: everybody not in this folder, and all silence, counts as Other.
     tolerance
         For changes: how many seconds off a change may be. The default is 0.5.
+    tiers
+        The tiers of a TextGrid or an ELAN file that are speakers, as in Ana,Ben or 'P*'.
+    disagreements
+        In place of the scores, list the stretches in which the two sides differ.
+    output
+        The file to write; its suffix picks the format. Otherwise a table is printed.
     format
-        A table for people, or JSON for programs.
+        table, json, csv or tsv, and for disagreements also TextGrid or eaf.
     """
     if (known and metric != "identification") or (
         metric == "changes" and (seconds(collar, "collar") or skip_overlap or uem)
@@ -83,6 +102,19 @@ def command(
         "uem": uem,
         "tiers": tiers,
     }
+    place = None if output == "-" else output
+    if overwrite and not place:
+        raise OptionError("--overwrite goes with -o")
+    sides = [side for side in (reference, hypothesis, uem) if side]
+    read = [path for side in sides for path in (walk(side) if side.is_dir() else [side])]
+    if disagreements:
+        if known or metric in ("changes", "wer"):
+            raise OptionError("--disagreements compares turns, and takes no --known")
+        compared = compare(reference, hypothesis, by_name=metric == "identification", **region)
+        write_disagreements(compared, place, format, read, overwrite=overwrite)
+        return
+    path = Path(place) if place else None
+    format = choose_format(path, format, _SUFFIXES)
     report: Report[Any]
     if metric == "changes":
         report = score_changes(reference, hypothesis, tolerance=tolerance or 0.5, tiers=tiers)
@@ -99,19 +131,23 @@ def command(
         pooled["count_right"] = sum(
             r["reference_speakers"] == r["hypothesis_speakers"] for r in files.values()
         )
-    if metric == "der" and _both_have_words(reference, hypothesis):
-        words = score_words(reference, hypothesis, uem=uem)
+    if metric == "der" and _both_have_words(reference, hypothesis, TierChoice(tiers)):
+        words = score_words(reference, hypothesis, uem=uem, tiers=tiers)
         for name, record in [*files.items(), (None, pooled)]:
             found = words.pooled if name is None else words.files.get(name, WordScore())
             record |= {"wer": round(found.wer, 4), "cpwer": round(found.cpwer, 4)}
+    write_out(_dumps(files, pooled, report.missing, format), path, read, overwrite=overwrite)
+
+
+def _dumps(files: dict[str, Record], pooled: Record, missing: tuple[str, ...], format: str) -> str:
     if format == "json":
-        emit(
-            json.dumps(
-                {**pooled, "missing": report.missing, "files": files}, indent=2, ensure_ascii=False
-            )
-            + "\n"
-        )
-        return
+        document = {**pooled, "missing": missing, "files": files}
+        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    records = [*files.items(), ("pooled", pooled)]
+    if format != "table":
+        keys = [key for key in pooled if key != "count_right"]
+        cells = ([name, *map(record.get, keys)] for name, record in records)
+        return write_rows([["recording", *keys], *cells], "," if format == "csv" else "\t")
     keys = [
         key
         for key in pooled
@@ -121,17 +157,19 @@ def command(
     ]
     rows = [
         [name, *(f"{r[key]:.2f}" if isinstance(r[key], float) else r[key] for key in keys)]
-        for name, r in [*files.items(), ("pooled", pooled)]
+        for name, r in records
     ]
-    emit_table(["recording", *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows)
+    return format_table(
+        ["recording", *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows
+    )
 
 
-def _both_have_words(reference: Path, hypothesis: Path) -> bool:
+def _both_have_words(reference: Path, hypothesis: Path, tiers: TierChoice) -> bool:
     files = walk(reference) if reference.is_dir() else [reference]
     if not any(path.suffix.lower() == ".stm" for path in files) or not find_spec("meeteval"):
         return False
-    guesses = [guess for guess in with_words(hypothesis).values() if guess]
-    has_words = any(truth.segments for truth in with_words(reference).values())
+    guesses = [guess for guess in with_words(hypothesis, tiers).values() if guess]
+    has_words = any(truth.segments for truth in with_words(reference, tiers).values())
     return has_words and bool(guesses) and all(guess.segments for guess in guesses)
 
 
@@ -167,4 +205,5 @@ def _record(found: Score | TrackingScore | ChangeScore | WordScore, metric: str)
             f"{key}_seconds": seconds for key, seconds in {"speech": found.speech, **parts}.items()
         }
         record |= {key: count for key, count in vars(found).items() if key.endswith("speakers")}
+        record["kappa"] = found.kappa
     return {key: round(value, 4) for key, value in record.items()}
