@@ -10,17 +10,19 @@ from typing import NamedTuple, Unpack
 
 from diarist.analysis.split import Cutter, speaker_channels
 from diarist.api.diarizer import Diarizer
+from diarist.api.pairing import TurnSource
 from diarist.api.people import people_in
-from diarist.api.results import narrowed
+from diarist.api.results import TierOptions, narrowed
 from diarist.api.sources import open_recording
 from diarist.audio import Recording, Source, load_recording
 from diarist.audio.encode import encoder
 from diarist.audio.recording import describe
+from diarist.batch.engine import Batch
 from diarist.batch.task import Task
-from diarist.core.declarations import picked, public, with_defaults
+from diarist.core.declarations import picked, public, refuse, with_defaults
 from diarist.core.errors import KnownSpeakerError, OptionError
 from diarist.core.options import ClipOptions, DiarizeOptions, ThreadOptions, stretch
-from diarist.core.records import Turn
+from diarist.core.records import Turn, is_anonymous
 from diarist.core.spans import Span, subtract
 from diarist.core.units import Floats, Seconds
 from diarist.pipeline.scenes import detect_scenes
@@ -34,6 +36,10 @@ logger = logging.getLogger(__name__)
 MIN_SPEECH_SECONDS = 0.5
 MAX_SECONDS_FROM_RESULT = 60
 _MAX_STORED_CHANNELS = 8  # FLAC's limit
+
+
+class EnrolOptions(TierOptions, ClipOptions, total=False):
+    pass
 
 
 class Person(NamedTuple):
@@ -81,10 +87,10 @@ class Enroller(Task[_Clip]):
         *,
         result: Diarization | PathLike | None = None,
         speaker: str | None = None,
-        **options: Unpack[ClipOptions],
+        **options: Unpack[EnrolOptions],
     ) -> None:
         """With a `result`, a clip is what `speaker` says in it."""
-        self._options = options = with_defaults(ClipOptions, options)
+        self._options = options = with_defaults(EnrolOptions, options)
         super().__init__({**options, "result": result, "speaker": speaker})
         self.suffixes = {"flac": ".flac"}
         stretch(options)
@@ -92,11 +98,15 @@ class Enroller(Task[_Clip]):
         self._turns: list[Turn] = []
         self._spans: list[Span] | None = None
         if result is not None and speaker is not None:
-            whole = result if isinstance(result, Diarization) else load(result)
+            whole = (
+                result if isinstance(result, Diarization) else load(result, tiers=options["tiers"])
+            )
             part = narrowed(whole, picked(DiarizeOptions, options))
             self._spans, self._turns = _spans_of(part, speaker), part.by_speaker()[speaker]
         elif result is not None or speaker is not None:
             raise OptionError("a result and a speaker in it must be given together")
+        else:
+            refuse(TierOptions, options, "without a result that has tiers")
 
     def check_count(self, recordings: int) -> None:
         if self._turns and recordings > 1:
@@ -106,11 +116,14 @@ class Enroller(Task[_Clip]):
         return self._diarizer.dependencies()
 
     def work(self, source: Source, name: str, sample_rate: int | None = None) -> _Clip:
-        label = describe(source)
         recording = open_recording(source, sample_rate, self._options, keep_rate=True)
-        channels = speaker_channels(recording, self._turns)[:_MAX_STORED_CHANNELS]
         spans = [(recording.start, recording.end)] if self._spans is None else self._spans
-        if not (blocks := list(Cutter(recording).joined(spans, channels))):
+        return self.clip(describe(source), Cutter(recording), spans, self._turns)
+
+    def clip(self, label: str, cutter: Cutter, spans: list[Span], turns: list[Turn]) -> _Clip:
+        recording = cutter.recording
+        channels = speaker_channels(recording, turns)[:_MAX_STORED_CHANNELS]
+        if not (blocks := list(cutter.joined(spans, channels))):
             raise KnownSpeakerError(f"{label}: there is no speech to enrol")
         flac = _as_flac(blocks, recording, len(channels))
         diarized = self._diarizer.diarized(load_recording(flac), self._diarizer.options)
@@ -145,7 +158,7 @@ def enroll(
     *,
     result: Diarization | PathLike | None = None,
     speaker: str | None = None,
-    **options: Unpack[ClipOptions],
+    **options: Unpack[EnrolOptions],
 ) -> Path:
     """Store a clip of one person, with key tones removed, and return its path.
 
@@ -155,6 +168,40 @@ def enroll(
     name, enroller = check_name(name), Enroller(result=result, speaker=speaker, **options)
     clip = enroller.workers.run(lambda: enroller.work(source, name, sample_rate))
     return enroller.add(clip, KnownFolder(folder), name)
+
+
+@public
+def enroll_all(
+    folder: PathLike,
+    source: Source,
+    result: Diarization | PathLike,
+    *,
+    sample_rate: int | None = None,
+    **options: Unpack[EnrolOptions],
+) -> Batch[Path]:
+    """Enrol everybody who has a name in a result, and nobody with a label such as SPEAKER_00.
+
+    In what is returned, `written` has each person's clip, and `failures` why one has none.
+    """
+    enroller, batch = Enroller(**picked(ClipOptions, options)), Batch[Path]()
+    turns_of = TurnSource(result, options, also=["voice_model"])
+
+    def cut() -> dict[str, _Clip]:
+        recording = open_recording(source, sample_rate, options, keep_rate=True)
+        found, clips = turns_of(recording), {}
+        if not (names := [name for name in found.speakers if not is_anonymous(name)]):
+            raise KnownSpeakerError(f"{found.name}: nobody in it has a name; rename them first")
+        cutter, turns = Cutter(recording), found.by_speaker()
+        for name in names:
+            with batch.trying(name):
+                check_name(name)
+                clips[name] = enroller.clip(name, cutter, _spans_of(found, name), turns[name])
+        return clips
+
+    for name, clip in enroller.workers.run(cut).items():
+        with batch.trying(name):
+            batch.written[name] = str(enroller.add(clip, KnownFolder(folder), name))
+    return batch
 
 
 @public
