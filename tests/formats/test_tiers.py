@@ -10,7 +10,6 @@ from praatio import textgrid
 
 import diarist
 from diarist import Diarization, Turn
-from diarist.api.converting import convert
 from tests.support import EXAMPLE, spans
 
 SPEECH = {
@@ -76,6 +75,7 @@ def test_choosing_tiers(cli, tmp_path):
         "score {0} {0} --metric changes",
         "attribute {0} {0}",
         "split {1} {0} -o {2}",
+        "review {1} {0} -o {2}.html",
     ],
 )
 def test_tiers_are_chosen_wherever_a_result_is_read(cli, tmp_path, command):
@@ -99,7 +99,7 @@ def test_every_text_survives_a_chain_of_conversions(cli, tmp_path):
 
 def test_a_transcription_stays_on_its_speakers_tier(tmp_path):
     tiers = {"Ana": SPEECH["Ana"][::2], "Ben": SPEECH["Ben"]}
-    convert(annotated(tmp_path / "a.eaf", tiers), tmp_path / "a.TextGrid")
+    diarist.convert(annotated(tmp_path / "a.eaf", tiers), tmp_path / "a.TextGrid")
     grid = textgrid.openTextgrid(tmp_path / "a.TextGrid", includeEmptyIntervals=False)
     assert {tier.name: list(map(tuple, tier.entries)) for tier in grid.tiers} == tiers
 
@@ -139,7 +139,7 @@ def test_unknown_fields_go_from_json_to_json(tmp_path):
     Diarization([Turn(0, 1, "Ana")]).save(tmp_path / "a.json")
     document = json.loads((tmp_path / "a.json").read_text()) | {"notes": {"consent": True}}
     (tmp_path / "a.json").write_text(json.dumps(document))
-    convert(tmp_path / "a.json", tmp_path / "b.json")
+    diarist.convert(tmp_path / "a.json", tmp_path / "b.json")
     assert json.loads((tmp_path / "b.json").read_text()) == document
 
 
@@ -151,9 +151,9 @@ def test_an_elan_file_links_its_media(tmp_path, result):
     result.save(tmp_path / "found.eaf")
     assert link("found.eaf")[0] == EXAMPLE.as_uri()
     audio = shutil.copy(EXAMPLE, tmp_path / "a & b.opus")
-    convert(annotated(tmp_path / "a & b.TextGrid", SPEECH), tmp_path / "out/one.eaf")
-    convert(tmp_path / "out/one.eaf", tmp_path / "two.eaf")
+    diarist.convert(annotated(tmp_path / "a & b.TextGrid", SPEECH), tmp_path / "out/one.eaf")
+    diarist.convert(tmp_path / "out/one.eaf", tmp_path / "two.eaf")
     assert link("out/one.eaf") == (f"file://{audio}", "../a & b.opus")
     assert link("two.eaf") == (f"file://{audio}", "./a & b.opus")
-    convert(tmp_path / "two.eaf", tmp_path / "three.eaf", media=EXAMPLE)
+    diarist.convert(tmp_path / "two.eaf", tmp_path / "three.eaf", media=EXAMPLE)
     assert link("three.eaf")[0] == EXAMPLE.as_uri()

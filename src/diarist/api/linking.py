@@ -9,10 +9,10 @@ from typing import Any, Unpack
 from diarist.api.diarizer import Diarizer
 from diarist.api.sources import open_recording
 from diarist.audio import Source
-from diarist.core.declarations import public
+from diarist.core.declarations import public, refuse
 from diarist.core.errors import OptionError
-from diarist.core.options import DiarizeOptions
-from diarist.core.records import speaker_label
+from diarist.core.options import DiarizeOptions, SideOptions
+from diarist.core.records import is_anonymous, speaker_label
 from diarist.pipeline.diarize import Diarized
 from diarist.results.diarization import Diarization
 from diarist.runtime.files import PathLike
@@ -25,6 +25,11 @@ class Linker(Diarizer):
 
     needs_voices = True
 
+    @public
+    def __init__(self, *, save_embeddings: bool = False, **options: Unpack[DiarizeOptions]) -> None:
+        refuse(SideOptions, options, "when linking")
+        super().__init__(save_embeddings=save_embeddings, **options)
+
     def work(self, source: Source, name: str | None) -> Any:
         return self.diarized(open_recording(source, None, self.options, name), self.options)
 
@@ -33,13 +38,14 @@ class Linker(Diarizer):
         fresh_labels = map(speaker_label, count())
 
         def relabel(diarized: Diarized) -> Diarization:
-            known, voices = self.people, diarized.voices
+            known, speakers = self.people, diarized.result.speakers
+            voices = {label: row for label, row in diarized.voices.items() if is_anonymous(label)}
             named = known.match(voices, one_each=True) if known else {}
             strangers = {speaker: row for speaker, row in voices.items() if speaker not in named}
             matches = named | met.match(strangers, one_each=True)
             labels = {
                 speaker: matches[speaker][0] if speaker in matches else next(fresh_labels)
-                for speaker in diarized.result.speakers
+                for speaker in filter(is_anonymous, speakers)
             }
             for speaker, row in strangers.items():
                 met.rows[labels[speaker]] = met.rows.get(labels[speaker], 0) + row

@@ -229,10 +229,10 @@ def _array_blocks(
         samples = samples.T
     firsts = range(0, len(samples) if samples.size else 0, _ARRAY_BLOCK_SAMPLES)
     parts = (as_floats(samples[first : first + _ARRAY_BLOCK_SAMPLES]) for first in firsts)
-    return _resampled(parts, int(rate_hz), int(new_rate_hz or rate_hz))
+    return resampled(parts, int(rate_hz), int(new_rate_hz or rate_hz))
 
 
-def _resampled(parts: Iterable[Floats], rate_hz: int, new_rate_hz: int) -> Iterator[Block]:
+def resampled(parts: Iterable[Floats], rate_hz: int, new_rate_hz: int) -> Iterator[Block]:
     resampler, position = Resampler(new_rate_hz), 0
     for part in chain(parts, [None]):
         for block in resampler.flush() if part is None else resampler.feed_array(part, rate_hz):
@@ -245,5 +245,5 @@ def at_analysis_rate(recording: Recording) -> Recording:
         return recording
     count, step = recording.sample_count, _ARRAY_BLOCK_SAMPLES
     parts = (recording.read(first, min(first + step, count)).T for first in range(0, count, step))
-    channels, _ = _store(_resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf)
+    channels, _ = _store(resampled(parts, recording.rate_hz, SAMPLE_RATE_HZ), 0, None, math.inf)
     return Recording(recording.name, channels or [Spool()], recording.start, path=recording.path)

@@ -7,11 +7,11 @@ from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
+from diarist.api.results import ResultOptions
 from diarist.api.review import review
 from diarist.batch.stores import standard_input_or
 from diarist.cli.batch import progress_bar
 from diarist.cli.options import Overwrite, spelt_out
-from diarist.core.options import DiarizeOptions
 
 
 @spelt_out("Diarizing")
@@ -23,7 +23,7 @@ def command(
     output: Annotated[Path, Parameter(alias="-o")],
     transcript: Path | None = None,
     overwrite: Overwrite = False,
-    **options: Unpack[DiarizeOptions],
+    **options: Unpack[ResultOptions],
 ) -> None:
     """Make one page, which works from disk, for checking and correcting a result.
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Literal, Unpack
+from typing import Annotated, Unpack
 
 from cyclopts import Parameter
 
-from diarist.api.results import ResultOptions
-from diarist.api.splitting import Mode, split
+from diarist.api.clipping import Mode
+from diarist.api.splitting import SplitOptions, split
+from diarist.batch.ledger import FAILURES
 from diarist.batch.stores import standard_input_or
 from diarist.cli.batch import progress_bar
 from diarist.cli.console import report
-from diarist.cli.options import Overwrite, spelt_out
+from diarist.cli.options import Overwrite, Scheduler, spelt_out
+from diarist.runtime.files import is_media
 
 
-@spelt_out("Diarizing")
+@spelt_out("Choosing and diarizing")
 def command(
     audio: str,
     result: Path | None = None,
@@ -24,20 +26,25 @@ def command(
     output: Annotated[Path, Parameter(alias="-o")],
     mode: Mode = "joined",
     skip_overlap: bool = False,
-    format: Literal["wav", "flac"] = "wav",
+    format: str = "wav",
+    sample_rate: int | None = None,
     overwrite: Overwrite = False,
-    **options: Unpack[ResultOptions],
-) -> None:
-    """Write each speaker's audio, at the source's rate and with key tones silenced.
+    scheduler: Scheduler = None,
+    **options: Unpack[SplitOptions],
+) -> int:
+    """Write each speaker's audio with key tones silenced, or make a dataset of clips.
 
-    Example: `diarist split interview.wav -o voices --mode turns`
+    With --min-seconds, --max-seconds, --min-confidence or --skip-music it is a dataset, whose
+    clips also keep clear of other speakers and are cut at pauses.
+
+    Example: `diarist split podcasts/ -o clips --mode turns --max-seconds 15 --skip-music`
 
     Parameters
     ----------
     audio
-        The recording.
+        The recording, or a folder of them, in which a person gets one label throughout.
     result
-        Its turns. Otherwise it is diarized.
+        Its turns or transcript, or a folder of them. Otherwise it is diarized.
     output
         The folder to write to.
     mode
@@ -45,19 +52,24 @@ def command(
     skip_overlap
         Leave out what is said while somebody else talks.
     format
-        Of the audio written.
+        wav or flac.
+    sample_rate
+        Of the audio written, in hertz. The default is the source's.
     """
     with progress_bar("splitting") as progress:
         written = split(
             standard_input_or(audio),
             output,
             result,
+            sample_rate=sample_rate,
             mode=mode,
             skip_overlap=skip_overlap,
             format=format,
             overwrite=overwrite,
+            scheduler=scheduler,
             progress=progress,
             **options,
         )
-    if not written:
-        report(f"{audio}: nobody speaks, so nothing was written")
+    if not any(is_media(path.name) for path in written):
+        report(f"{audio}: there is no speech to keep, so no audio was written")
+    return int(output / FAILURES in written)
