@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,7 +76,9 @@ def _confident(placed: list[Placed]) -> list[Placed]:
     for each in placed:
         sentence.append(each)
         if ends_sentence(each.word.text) or each is placed[-1]:
-            if np.mean([word.confidence or 0 for _, _, word in sentence]) >= _MIN_CONFIDENCE:
+            # A product, since an invented phrase is doubtful only at its first word.
+            chance = math.prod(word.confidence or 0 for _, _, word in sentence)
+            if chance >= _MIN_CONFIDENCE ** len(sentence):
                 kept += sentence
             sentence = []
     return kept

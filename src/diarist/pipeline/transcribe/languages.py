@@ -7,6 +7,7 @@ and only if there are several does each utterance choose among them.
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from itertools import compress
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diarist.cluster.viterbi import viterbi
-from diarist.core.units import FRAME_RATE_HZ
+from diarist.core.units import FRAME_RATE_HZ, seconds_to_frames
 from diarist.models.recognition import Recogniser
 from diarist.pipeline.transcribe.speech import Side, Utterance
 from diarist.pipeline.transcribe.windows import Window, pack
@@ -24,7 +25,8 @@ _PROBE_FRAMES = 8 * FRAME_RATE_HZ
 _ENOUGH_FRAMES = 3 * FRAME_RATE_HZ
 _TALK_FRAMES_A_PROBE = 20 * FRAME_RATE_HZ
 _MAX_PROBES = 6
-_SURE, _RULED_OUT = 0.7, 0.02
+_CLEAR_SHARE = 0.6
+_SURE, _RULED_OUT = 0.8, 0.02  # wrong guesses on accents and noise mostly stay under 0.7
 _SWITCH_COST = 1.5  # in nats: one clear utterance can switch there and back, a short one cannot
 _MIN_CHANCE = 1e-3
 
@@ -42,7 +44,11 @@ def detect_languages(sides: list[Side], recogniser: Recogniser) -> list[dict[Utt
 
     talkers = _talkers(sides)
     probes = [probe for talker in talkers for probe in _probes(talker)]
-    spoken = _spoken(probes, listen(probes))
+    heard = listen(probes)
+    if probes and max(_shares(probes, heard).values()) < _CLEAR_SHARE:
+        longer = _whole_windows(sides, seconds_to_frames(recogniser.window_seconds))
+        probes, heard = probes + longer, heard + listen(longer)
+    spoken = _spoken(probes, heard)
     found: dict[Side, dict[Utterance, str]] = {side: {} for side in sides}
     for side, utterances in talkers:
         path = np.zeros(len(utterances), int)
@@ -81,15 +87,28 @@ def _probes(talker: _Talker) -> list[Window]:
     return probes
 
 
-def _spoken(probes: list[Window], heard: list[dict[str, float]]) -> list[str]:
-    """The main language, then each that explains a probe which none before it can."""
-    votes: dict[str, float] = defaultdict(float)
+def _whole_windows(sides: list[Side], max_frames: int) -> list[Window]:
+    """A few from all over the recording. They cost more than probes, and tell more."""
+    windows = [w for s in sides if s.utterances for w in pack(s, s.utterances, max_frames)]
+    return windows[:: math.ceil(len(windows) / _MAX_PROBES)]
+
+
+def _shares(probes: list[Window], heard: list[dict[str, float]]) -> dict[str, float]:
+    """Each language's share of what was heard."""
+    shares: dict[str, float] = defaultdict(float)
+    total = sum(len(probe.frames) for probe in probes)
     for probe, chances in zip(probes, heard, strict=True):
         for code, chance in chances.items():
-            votes[code] += chance * len(probe.frames)
+            shares[code] += chance * len(probe.frames) / total
+    return shares
+
+
+def _spoken(probes: list[Window], heard: list[dict[str, float]]) -> list[str]:
+    """The main language, then each that explains a probe which none before it can."""
+    shares = _shares(probes, heard)
     long_enough = [c for p, c in zip(probes, heard, strict=True) if len(p.frames) >= _ENOUGH_FRAMES]
     spoken: list[str] = []
-    for code in sorted(votes, key=lambda code: -votes[code]):
+    for code in sorted(shares, key=lambda code: -shares[code]):
         if not spoken or any(
             chances[code] > _SURE and sum(chances[other] for other in spoken) < _RULED_OUT
             for chances in long_enough

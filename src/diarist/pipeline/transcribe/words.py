@@ -14,8 +14,8 @@ from diarist.pipeline.transcribe.windows import Window, unbroken
 
 _CLAUSE_END = re.compile(r"[,;:，、،]\s*$")  # noqa: RUF001
 # Costs are in seconds of speech given to somebody who was not talking.
-_CHANGE_COST = 0.4
-_AT_SENTENCE_END, _AT_CLAUSE_END = 0.1, 0.5
+_CHANGE_COST = 0.8
+_AT_SENTENCE_END, _AT_CLAUSE_END = 0.05, 0.25
 _DISTANCE_WEIGHT = 0.15
 _PAUSE_FRAMES = 8
 _NUMBER_PAUSE_FRAMES = 3 * FRAME_RATE_HZ  # people dictate digits in groups
