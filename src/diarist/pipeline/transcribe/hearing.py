@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _MIN_SPLIT_FRAMES = 10 * FRAME_RATE_HZ
 _MIN_GAP_FRAMES = 75  # a shorter gap within a turn is nearly always an "um"
 _MIN_ANSWER_FRAMES = 10
 _WORD_TAIL_FRAMES = 4
+_NUMBER_TAIL_FRAMES = 40  # "$89" ends before its "dollars" does
 _MIN_CONFIDENCE = 0.5  # of what is heard only the second time, which is often no speech
 _MAX_REHEARINGS = 3
 
@@ -35,7 +37,8 @@ class Hearing:
         placed = self._recognise(window)
         for _ in range(_MAX_REHEARINGS):
             missed = _passed_over(window, placed)
-            if not missed or not (found := _confident(self._recognise(missed))):
+            heard = _sentences(self._recognise(missed)) if missed else []
+            if not (found := list(chain.from_iterable(filter(_is_confident, heard)))):
                 break
             placed = sorted(placed + found, key=lambda each: each.first)
         time = window.side.track.recording.time
@@ -57,8 +60,9 @@ class Hearing:
 def _passed_over(window: Window, placed: list[Placed]) -> Window | None:
     """The speech that got no words: long stretches, and whole turns however short."""
     free = np.ones(len(window.frames), bool)
-    for first, stop, _ in placed:
-        free &= (window.frames < first) | (window.frames >= stop + _WORD_TAIL_FRAMES)
+    for first, stop, word in placed:
+        tail = _NUMBER_TAIL_FRAMES if any(map(str.isdigit, word.text)) else _WORD_TAIL_FRAMES
+        free &= (window.frames < first) | (window.frames >= stop + tail)
     talking = window.talking()[1]
     speech = talking.any(axis=1) & (window.side.speech_logits[window.frames] > 0)
     turns = np.concatenate([runs(own) for own in talking.T])
@@ -70,15 +74,12 @@ def _passed_over(window: Window, placed: list[Placed]) -> Window | None:
     return window.part(again) if again.any() and placed else None
 
 
-def _confident(placed: list[Placed]) -> list[Placed]:
-    kept: list[Placed] = []
-    sentence: list[Placed] = []
-    for each in placed:
-        sentence.append(each)
-        if ends_sentence(each.word.text) or each is placed[-1]:
-            # A product, since an invented phrase is doubtful only at its first word.
-            chance = math.prod(word.confidence or 0 for _, _, word in sentence)
-            if chance >= _MIN_CONFIDENCE ** len(sentence):
-                kept += sentence
-            sentence = []
-    return kept
+def _sentences(placed: list[Placed]) -> list[list[Placed]]:
+    stops = [i for i, each in enumerate(placed, 1) if ends_sentence(each.word.text)]
+    return [placed[a:b] for a, b in pairwise([0, *stops, len(placed)]) if b > a]
+
+
+def _is_confident(sentence: list[Placed]) -> bool:
+    """By the geometric mean, since an invented phrase is doubtful only at its first word."""
+    chance = math.prod(word.confidence or 0 for _, _, word in sentence)
+    return bool(chance >= _MIN_CONFIDENCE ** len(sentence))
