@@ -135,3 +135,14 @@ def test_a_microphone(cli, speech, monkeypatch):
     fake.query_devices = lambda kind: {"default_samplerate": float(RATE)}
     monkeypatch.setitem(sys.modules, "sounddevice", fake)
     assert json.loads(cli("live", "--microphone").out.splitlines()[0])["speaker"] == "SPEAKER_00"
+
+
+@pytest.mark.parametrize("rate", [RATE, 8000])
+def test_channels_in_opposite_phase_do_not_cancel(diarizer, speech, rate):
+    mono = speech[: 5 * RATE : RATE // rate]
+    both = np.stack([mono, -mono], axis=1)
+    expected, found = (
+        list(diarist.Stream(rate, diarizer=diarizer).run(np.array_split(samples, 7)))
+        for samples in (mono, both)
+    )
+    assert spans(found) == spans(expected) != []

@@ -52,7 +52,7 @@ def test_files_and_live_input_choose_the_same_streams(
     assert [said in line for line in caplog.messages] == ([True] if said else [])
     with path.open("rb") as file:
         live = np.concatenate(list(live_sources.container(file, wanted)))
-    assert (pitches(live), len(live)) == (heard, 2 * RATE)
+    assert (pitches(live.T), len(live)) == (heard, 2 * RATE)
 
 
 @needs("ffmpeg")

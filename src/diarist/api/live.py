@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from diarist.api.diarizer import Diarizer
 from diarist.audio import Recording
+from diarist.audio.channels import choose_tracks
+from diarist.audio.live_sources import with_channels
 from diarist.audio.recording import RATES_HZ, as_floats
 from diarist.audio.resample import MAX_CHANNELS, Resampler
-from diarist.audio.track import Track
 from diarist.core.declarations import (
     Option,
     Time,
@@ -94,7 +95,8 @@ class Stream:
         self._look_ahead = min(budget - int(budget * _STEP_SHARE), _MAX_LOOK_AHEAD_FRAMES)
         self._step = budget - self._look_ahead
         self._window = max(WINDOW_FRAMES, budget + _MAX_LOOK_AHEAD_FRAMES)
-        self._unresampled = self._samples = np.zeros(0, np.float32)
+        self._unresampled: Floats = np.zeros((0, 0), np.float32)  # [sample, channel]
+        self._samples = self._unresampled
         self._first_frame = 0  # of `_samples`
         self._told_until = 0
         self._closed = False
@@ -105,10 +107,16 @@ class Stream:
         if self._closed:
             raise OptionError("the stream is closed")
         samples = as_floats(np.asarray(block))
-        if samples.ndim == 2 and 0 < samples.shape[1] <= MAX_CHANNELS:
-            samples = samples.mean(axis=1)
-        if samples.ndim != 1 or not np.isfinite(samples).all():
+        samples = samples[:, None] if samples.ndim == 1 else samples
+        if not (
+            samples.ndim == 2
+            and 0 < samples.shape[1] <= MAX_CHANNELS
+            and np.isfinite(samples).all()
+        ):
             raise AudioError("a block must be finite samples, or samples by channels")
+        if not self._sample_count and not len(self._unresampled):
+            self._unresampled = self._samples = samples[:0]
+        samples = with_channels(samples, self._samples.shape[1])
         self._samples = np.concatenate([self._samples, *self._resampled(samples)])
         turns = []
         while (
@@ -122,10 +130,10 @@ class Stream:
         self._closed = True
         if len(self._unresampled):
             last = (
-                self._resampler.feed_array(self._unresampled[:, None], self._rate_hz)
+                self._resampler.feed_array(self._unresampled, self._rate_hz)
                 + self._resampler.flush()
             )
-            self._samples = np.concatenate([self._samples, *(part[:, 0] for part in last)])
+            self._samples = np.concatenate([self._samples, *last])
             self._unresampled = self._unresampled[:0]
         stop = -(-self._sample_count // FRAME_SAMPLES)
         return self._advance(self._sample_count, stop) if stop > self._told_until else []
@@ -174,8 +182,8 @@ class Stream:
         whole = (
             max(0, len(waiting) - 1) // size * size
         )  # one sample stays, for `close` to flush with
-        for block in waiting[:whole].reshape(-1, size, 1):
-            yield from (part[:, 0] for part in self._resampler.feed_array(block, self._rate_hz))
+        for block in waiting[:whole].reshape(-1, size, samples.shape[1]):
+            yield from self._resampler.feed_array(block, self._rate_hz)
         self._unresampled = waiting[whole:]
 
     def _advance(self, stop_sample: int, tell_until: int) -> list[Turn]:
@@ -184,9 +192,10 @@ class Stream:
             self._samples[(offset - self._first_frame) * FRAME_SAMPLES :],
             offset,
         )
-        window = Spool()
-        window.write(0, self._samples[: stop_sample - offset * FRAME_SAMPLES])
-        recording = Recording("live", [window], offset / FRAME_RATE_HZ)
+        channels = [Spool() for _ in self._samples.T]
+        for channel, samples in zip(channels, self._samples.T, strict=True):
+            channel.write(0, samples[: stop_sample - offset * FRAME_SAMPLES])
+        recording = Recording("live", channels, offset / FRAME_RATE_HZ)
         span = round(self._told_until / FRAME_RATE_HZ, 3), round(tell_until / FRAME_RATE_HZ, 3)
         self._online.recognise(self._diarizer.people)
         turns = self._diarizer.workers.run(lambda: self._tell(recording, offset, span))
@@ -194,7 +203,9 @@ class Stream:
         return turns
 
     def _tell(self, recording: Recording, offset: int, span: tuple[float, float]) -> list[Turn]:
-        scene = detect_scene(Track(recording, {0: 1}), self._options["remove"])
+        # A late copy keeps its delay, since what would fill the window's end has not arrived.
+        track = replace(choose_tracks(recording, "mix")[0], delay_samples=0)
+        scene = detect_scene(track, self._options["remove"])
         labels, names = self._online.step(scene, offset)
         found = (turn for own in turns_of(labels, scene, self._options).values() for turn in own)
         told = Diarization(found, events_of([scene], show_keys=self._options["show_keys"])).crop(

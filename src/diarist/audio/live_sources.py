@@ -64,22 +64,31 @@ def container(file: BinaryIO, streams: Sequence[int] | None = None) -> Iterator[
         raise AudioError(f"standard input: {error}{hint}") from error
 
 
+def with_channels(samples: Floats, count: int) -> Floats:
+    """[sample, channel] with `count` channels. A stream keeps the count of its first block."""
+    if samples.shape[1] == count:
+        return samples
+    return samples.mean(axis=1, keepdims=True).repeat(count, axis=1)
+
+
 def _summed(blocks: Iterator[Block]) -> Iterator[Floats]:
     """Samples are given out once every stream heard so far has reached them."""
     reached: dict[int, int] = {}
-    given, held = 0, np.zeros(0, np.float32)
+    given, held = 0, np.zeros((0, 1), np.float32)
 
     def give_until(position: int) -> Iterator[Floats]:
         nonlocal given, held
         while (count := min(position - given, SAMPLE_RATE_HZ)) > 0:
             part, held, given = held[:count], held[count:], given + count
-            yield np.pad(part, (0, count - len(part)))
+            yield np.pad(part, [(0, count - len(part)), (0, 0)])
 
     for block in blocks:
+        if not reached:
+            held = with_channels(held, block.samples.shape[1])
         yield from give_until(block.position - _MAX_WAIT_SAMPLES)
-        samples = block.samples.mean(axis=1)[max(0, given - block.position) :]
+        samples = with_channels(block.samples, held.shape[1])[max(0, given - block.position) :]
         first = max(0, block.position - given)
-        held = np.pad(held, (0, max(0, first + len(samples) - len(held))))
+        held = np.pad(held, [(0, max(0, first + len(samples) - len(held))), (0, 0)])
         held[first : first + len(samples)] += samples
         reached[block.stream] = block.position + len(block.samples)
         yield from give_until(min(reached.values()))
