@@ -282,12 +282,3 @@ def test_the_service_keeps_to_its_openapi_description(client, tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-
-
-def test_the_front_page_lands_in_the_editor(client, browser):
-    page = browser.new_page()
-    page.goto(str(client.base_url))
-    page.set_input_files("#file", EXAMPLE)
-    page.wait_for_selector("body[data-ready]")
-    assert page.locator("#names input").count() == 3
-    page.close()

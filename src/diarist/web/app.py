@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from string import Template
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from diarist.api.diarizer import Diarizer
 from diarist.core.version import __version__
-from diarist.page import asset
+from diarist.page.shell import html_page
+from diarist.web.browsers import upload_settings, welcome_browsers
 from diarist.web.diarize import diarize_routes
 from diarist.web.guard import protect
 from diarist.web.intake import Intake
@@ -53,6 +53,7 @@ def create_app(
     app = FastAPI(title="diarist", version=__version__, docs_url=None, redoc_url=None)
     protect(app, token, host_names, limits.max_upload_mb)
     app.add_middleware(metrics.counting_errors)
+    welcome_browsers(app, token)
     for router in (
         diarize_routes(intake),
         job_routes(jobs, intake, limits),
@@ -71,9 +72,8 @@ def create_app(
         return metrics.text()
 
     @app.get("/", include_in_schema=False)
-    def front_page() -> HTMLResponse:
-        page = Template(Path(__file__).with_name("front.html").read_text(encoding="utf-8"))
-        text = page.safe_substitute(style=asset("style.css"), token_state="" if token else "hidden")
-        return HTMLResponse(text, headers={"X-Frame-Options": "DENY"})
+    def front_page(request: Request) -> HTMLResponse:
+        settings = upload_settings(request, limits.max_upload_mb)
+        return HTMLResponse(html_page("front", settings | {"keepHours": limits.keep_hours}))
 
     return app

@@ -1,0 +1,35 @@
+import { setup } from "./api";
+
+const names = new Intl.DisplayNames("en", { type: "language" });
+const languages = setup.languages
+  .map((code) => [names.of(code)!, code] as const)
+  .sort(([a], [b]) => a.localeCompare(b));
+
+export function Language({
+  value,
+  disabled,
+  onChange,
+}: {
+  value?: string;
+  disabled?: boolean;
+  onChange?: (code: string) => void;
+}) {
+  return (
+    <label>
+      Language
+      <select
+        name="language"
+        value={value}
+        disabled={disabled}
+        onChange={(event) => onChange?.(event.currentTarget.value)}
+      >
+        <option value="">Find out</option>
+        {languages.map(([name, code]) => (
+          <option key={code} value={code}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
