@@ -16,6 +16,7 @@ from diarist.core.errors import DiaristError, OptionError
 from diarist.core.version import __version__
 
 COMMANDS = {
+    "app": "Transcribe and correct your recordings in the browser.",
     "transcribe": "Write down who said what.",
     "diarize": "Find who spoke when.",
     "attribute": "Put a speaker on every word of a transcript.",
