@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import soundfile
 
 import diarist
 from diarist import Diarization, Event, Segment, Turn, Word
+from diarist.api.series import Series
 from diarist.core.errors import DiaristError
 from tests.support import EXAMPLE, RATE, hiss, key_tones, said_by, sine
 from training import augment, synthesis
@@ -149,6 +151,25 @@ def test_a_person_has_one_label_across_a_folder(cli, tmp_path, speech, truth, gi
         "2/1/SPEAKER_01",
     }
     assert [path.name for path in out.glob("*diarist*")] == [".diarist-files.jsonl"]
+
+
+def test_a_folder_that_was_stopped_is_not_diarized_again(tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / "shows").mkdir(exist_ok=True)
+        soundfile.write(tmp_path / f"shows/{name}.wav", phrases(6), RATE)
+        TALK.replace(name=name).save(tmp_path / f"turns/{name}.rttm")
+    arguments = tmp_path / "shows", tmp_path / "out", tmp_path / "turns"
+    with pytest.raises(DiaristError, match="it has Ana, Ben"):
+        diarist.split(*arguments, speaker="Anna")
+    travelled = pickle.loads(pickle.dumps(Series(result=arguments[2])))  # as it does to Dask
+    assert travelled.work(tmp_path / "shows/a.wav", "a").result.speakers == ("Ana", "Ben")
+    monkeypatch.setattr(Series, "work", None)
+    diarist.split(*arguments, speaker="Ana")
+    assert files(tmp_path / "out") == ["a/Ana.wav", "b/Ana.wav"]
+    monkeypatch.undo()
+    with pytest.raises(DiaristError, match="none of its recordings"):
+        diarist.split(*arguments, min_confidence=0.5, overwrite=True)
+    assert files(tmp_path / "out") == ["a/Ana.wav", "b/Ana.wav"]
 
 
 @pytest.fixture

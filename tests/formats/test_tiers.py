@@ -60,6 +60,12 @@ def test_a_doubt_is_named_and_not_guessed(cli, tmp_path, tiers):
     assert cli("convert", path, "-", "--tiers", next(iter(tiers))).status == 0
 
 
+def test_typing_a_name_among_marks_reassigns_a_turn(tmp_path):
+    tiers = {"Ana": [(0, 1, "speech"), (2, 3, "Ben"), (4, 5, "speech")], "Ben": [(6, 7, "speech")]}
+    found = diarist.load(annotated(tmp_path / "a.TextGrid", tiers))
+    assert [turn.speaker for turn in found] == ["Ana", "Ben", "Ana", "Ben"]
+
+
 def test_choosing_tiers(cli, tmp_path):
     path = annotated(tmp_path / "a.eaf", SPEECH | {"Sonstiges": NOTES})
     for tiers in ("Ana,Ben", " ana, BEN", ["Ana", "B*"]):
@@ -155,5 +161,8 @@ def test_an_elan_file_links_its_media(tmp_path, result):
     diarist.convert(tmp_path / "out/one.eaf", tmp_path / "two.eaf")
     assert link("out/one.eaf") == (f"file://{audio}", "../a & b.opus")
     assert link("two.eaf") == (f"file://{audio}", "./a & b.opus")
+    moved = shutil.copytree(tmp_path, tmp_path / "moved", ignore=shutil.ignore_patterns("moved"))
+    diarist.convert(moved / "out/one.eaf", moved / "again.eaf")
+    assert link("moved/again.eaf")[1] == "./a & b.opus"
     diarist.convert(tmp_path / "two.eaf", tmp_path / "three.eaf", media=EXAMPLE)
     assert link("three.eaf")[0] == EXAMPLE.as_uri()

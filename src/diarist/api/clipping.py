@@ -93,6 +93,11 @@ class Clipper:
         self._speakers, self._skip_music = speakers, options["skip_music"]
         self._skip_overlap, self._rate_hz, self._mono = skip_overlap, rate_hz, mono
 
+    def check(self, result: Diarization) -> None:
+        unrated = result.turns and all(turn.confidence is None for turn in result)
+        if unrated and self._rules and self._rules.min_confidence:
+            raise DiaristError(f"{result.name}: its turns have no confidence; our JSON keeps it")
+
     def stems(self, results: Iterable[Diarization], origin: object) -> dict[str, str]:
         """A file's name for each speaker who is wanted."""
         names = list(dict.fromkeys(name for result in results for name in result.speakers))
@@ -128,8 +133,6 @@ class Clipper:
             overlaps = result.overlaps() if self._skip_overlap else []
             yield from ((name, subtract(own, overlaps)) for name, own in spans.items())
             return
-        if rules.min_confidence and all(turn.confidence is None for turn in result):
-            raise DiaristError(f"{result.name}: its turns have no confidence; our JSON keeps it")
         beds: list[Span] = []
         if self._skip_music:
             (track,) = choose_tracks(at_analysis_rate(recording), "mix")

@@ -20,7 +20,7 @@ from diarist.batch.ledger import FAILURES, failure_table
 from diarist.batch.own_files import OwnFiles
 from diarist.batch.task import files_behind
 from diarist.core.declarations import Option, picked, public, with_defaults
-from diarist.core.errors import OptionError, OutputError
+from diarist.core.errors import DiaristError, OptionError, OutputError
 from diarist.formats import choose_format
 from diarist.formats.datasets import LISTINGS, MANIFEST, Clip, listings
 from diarist.results.diarization import Diarization
@@ -133,6 +133,7 @@ class _Split:
             with stage(_DIARIZING_SHARE):
                 recording = open_recording(source, sample_rate, self._options, keep_rate=True)
                 found = turns_of(recording).crop(recording.start, recording.end)
+            self._clipper.check(found)
             stems = self._clipper.stems([found], describe(source))
             pieces = list(self._clipper.pieces(recording, found, stems))
             files = [piece.file for piece in pieces]
@@ -158,11 +159,14 @@ class _Split:
         results, batch = Series(result=result, **self._options).linked(
             source, kept, self._place, scheduler, part(0, _DIARIZING_SHARE)
         )
-        try:
-            stems = self._clipper.stems(results.values(), source) if results else {}
-        except OptionError:
-            shutil.rmtree(kept)  # it holds voiceprints
-            raise
+        for location, found in results.items():
+            with batch.trying(location):
+                self._clipper.check(found)
+        results = {place: found for place, found in results.items() if place not in batch.failures}
+        if not results:  # an earlier split is not given up for nothing
+            shutil.rmtree(kept)
+            raise DiaristError(f"{source}: none of its recordings could be used")
+        stems = self._clipper.stems(results.values(), source)
 
         def write(location: str) -> list[Clip]:
             found, clips = results[location], list[Clip]()
@@ -173,9 +177,6 @@ class _Split:
                     clips = self._clipper.write(recording, found, pieces, self._target)
             return clips
 
-        if not results:  # an earlier split is not given up for nothing
-            shutil.rmtree(kept)
-            raise type(batch.errors[0])(f"{source}: none of its recordings could be used")
         self._target.clear(_LOOKS_SPLIT, self._listings)
         groups = self._workers.run(
             lambda: parallel_map(write, results, share=1),

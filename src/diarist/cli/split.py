@@ -44,7 +44,7 @@ def command(
     audio
         The recording, or a folder of them, in which a person gets one label throughout.
     result
-        Its turns or transcript, or a folder of them. Otherwise it is diarized.
+        Its turns, perhaps with words, or a folder of them. Otherwise it is diarized.
     output
         The folder to write to.
     mode

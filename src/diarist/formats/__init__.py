@@ -37,7 +37,6 @@ FORMATS = {
     "pyannote": Format(".json", pyannote_json.read_either, pyannote_json.write),
     "stm": Format(".stm", stm.read),
 }
-_TIER_READERS = {"textgrid": textgrid.read, "elan": elan.read}
 WRITABLE = {name: f.suffix for name, f in FORMATS.items() if f.write or f.write_many}
 
 
@@ -47,7 +46,7 @@ def format_of(path: Path) -> str | None:
 
 
 def has_tiers(path: Path) -> bool:
-    return format_of(path) in _TIER_READERS
+    return format_of(path) in ("textgrid", "elan")
 
 
 def choose_format(path: Path | None, requested: str | None, suffixes: dict[str, str]) -> str:
@@ -89,8 +88,10 @@ def read_file(path: Path, tiers: TierChoice | None = None) -> list[Timeline]:
         raise FormatError(f"{path}: not a file of turns; those end in {suffixes}")
     text = read_text_or(path, FORMATS[name].decode)
     with naming(path):
-        if name in _TIER_READERS:
-            return _TIER_READERS[name](text, path.stem, tiers)
+        if name == "elan":
+            return elan.read(text, path.stem, tiers, path.parent)
+        if name == "textgrid":
+            return textgrid.read(text, path.stem, tiers)
         return FORMATS[name].read(text, path.stem)
 
 

@@ -151,12 +151,21 @@ def _tiers(document: Element) -> list[Tier]:
     return tiers
 
 
-def read(text: str, name: str, choice: TierChoice | None = None) -> list[Timeline]:
+def _media(document: Element, folder: Path | None) -> Path | None:
+    """The first that is linked: by its relative address if the project has been moved."""
+    for link in document.iter("MEDIA_DESCRIPTOR"):
+        if folder and os.path.isfile(near := folder / link.get("RELATIVE_MEDIA_URL", "")):
+            return near
+        if (address := link.get("MEDIA_URL", "")).startswith("file:"):
+            return Path(re.sub(r"^file:(//)?(/(?=[A-Za-z]:))?", "", address))
+    return None
+
+
+def read(
+    text: str, name: str, choice: TierChoice | None = None, folder: Path | None = None
+) -> list[Timeline]:
     document = _document(text)
-    address = next((m.get("MEDIA_URL", "") for m in document.iter("MEDIA_DESCRIPTOR")), "")
-    path = re.sub(r"^file:(//)?(/(?=[A-Za-z]:))?", "", address)
-    result = from_tiers(_tiers(document), name, choice)
-    return [result.replace(media=Path(path)) if address.startswith("file:") else result]
+    return [from_tiers(_tiers(document), name, choice).replace(media=_media(document, folder))]
 
 
 def rename(text: str, new_name: Callable[[str], str]) -> str:

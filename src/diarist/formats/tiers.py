@@ -154,7 +154,8 @@ def _speakers_named(tier: Tier, names: Collection[str]) -> list[str | None]:
     texts = [i.text if i.text in names else i.text.strip() for i in tier.intervals]
     if tier.name.lower() in TIERS_OF_NAMES:
         return [text or None for text in texts]
-    if 2 * sum(len(text) > 1 and text not in names for text in texts) > len(texts):
+    said = [text for text in texts if len(text) > 1 and text not in names]
+    if 2 * len(said) > len(texts) and len(set(said)) > 1:  # one text throughout is only a mark
         names = [tier.name]
     return [text if text in names else None for text in texts]
 
