@@ -58,8 +58,7 @@ def _measure(first: Spool, second: Spool, block: range) -> tuple[Mask, Ints, Flo
     theirs = sliding_window_view(around, _STRETCH)
 
     def correlation(lags: Ints) -> Floats:
-        found: Floats = np.vecdot(ours, unit(theirs[np.arange(len(ours)) * _STRETCH + lags]))
-        return found
+        return np.vecdot(ours, unit(theirs[np.arange(len(ours)) * _STRETCH + lags]))
 
     lags = np.full(len(ours), _MAX_LAG)
     at_once = correlation(lags)
@@ -67,18 +66,18 @@ def _measure(first: Spool, second: Spool, block: range) -> tuple[Mask, Ints, Flo
     if shared.all():
         return shared, lags - _MAX_LAG, abs(at_once), at_once
 
-    doubtful = ~shared
-    windows = sliding_window_view(around, _FFT_SIZE)[::_STRETCH][doubtful]
-    tapered = ours[doubtful] * np.hanning(_STRETCH).astype(np.float32) ** 0.25
+    to_search = ~shared
+    windows = sliding_window_view(around, _FFT_SIZE)[::_STRETCH][to_search]
+    tapered = ours[to_search] * np.hanning(_STRETCH).astype(np.float32) ** 0.25
     cross = np.fft.rfft(unit(windows)) * np.fft.rfft(tapered, _FFT_SIZE).conj()
     phases = np.zeros_like(cross)
     phases[:, _BAND] = cross[:, _BAND] / (abs(cross[:, _BAND]) + 1e-12)
     peaks = abs(np.fft.irfft(phases)[:, : 2 * _MAX_LAG + 1])
-    lags[doubtful] = peaks.argmax(axis=1)
+    lags[to_search] = peaks.argmax(axis=1)
     # The spread is measured beside the peak, as it grows where both channels are loud at once.
-    near = np.clip(lags[doubtful, None] + np.arange(-2 * _FRAME, 2 * _FRAME), 0, 2 * _MAX_LAG)
+    near = np.clip(lags[to_search, None] + np.arange(-2 * _FRAME, 2 * _FRAME), 0, 2 * _MAX_LAG)
     deviation = np.median(np.take_along_axis(peaks, near, axis=1), axis=1) / 0.6745
-    shared[doubtful] = peaks.max(axis=1) > _MIN_PEAK_DEVIATIONS * deviation
+    shared[to_search] = peaks.max(axis=1) > _MIN_PEAK_DEVIATIONS * deviation
     return shared, np.rint((lags - _MAX_LAG) / _FRAME).astype(int), abs(correlation(lags)), at_once
 
 

@@ -49,8 +49,7 @@ class Levels:
             frames = channel.read(first * FRAME_SAMPLES, stop * FRAME_SAMPLES)
             frames = frames.reshape(-1, FRAME_SAMPLES)
             frames -= frames.mean(axis=1, keepdims=True)
-            found: Floats = np.vecdot(frames, frames)
-            return found
+            return np.vecdot(frames, frames)
 
         power = np.concatenate(parallel_map(powers, range(0, frame_count, _BLOCK_FRAMES)))
         db = 10 * np.log10(np.maximum(moving_mean(power, 5), 1e-16))
@@ -65,7 +64,7 @@ class Levels:
 
 
 class Leak:
-    """How one channel, the `source`, is heard in another, the `target`.
+    """How one channel, the `source`, leaks into another, the `target`.
 
     `near` has the frames in which no third channel is louder than both.
     """
@@ -74,13 +73,15 @@ class Leak:
         self.source, self.target, self.coherence, self.near = source, target, coherence, near
         ours, theirs = _by_stretch(source.db), _by_stretch(target.db)
         leads = (ours > theirs - _TIE_DB) & (ours > _LOUD_DB)
-        heard = np.flatnonzero(leads & coherence.shared)
-        self._coherent = bool(len(heard) > _MIN_SHARED * leads.sum())
+        leaking = np.flatnonzero(leads & coherence.shared)
+        self._coherent = bool(len(leaking) > _MIN_SHARED * leads.sum())
         self.lag_frames = np.zeros_like(coherence.lag_frames)
         coherent_db = -np.inf
         if self._coherent:
-            self.lag_frames = _steadied(coherence.lag_frames, heard)
-            coherent_db = np.median((theirs - ours + 20 * np.log10(coherence.at_lag + 1e-9))[heard])
+            self.lag_frames = _steadied(coherence.lag_frames, leaking)
+            coherent_db = np.median(
+                (theirs - ours + 20 * np.log10(coherence.at_lag + 1e-9))[leaking]
+            )
         self.echoes = bool(np.mean(abs(self.lag_frames) > 1) > 0.02)
         """Whether a sum of the two would say things twice."""
 
@@ -90,7 +91,7 @@ class Leak:
         one_sound = (coherence.at_lag > _ONE_SOUND).repeat(STRETCH_FRAMES)[: len(arriving)]
         copied = one_sound & (target.db < arriving + _OVER_LEAK_DB)
         self.own = target.sounding & ~copied & (target.db > arriving + self._gain_db + _OWN_DB)
-        """Frames with sound that the source lacks, or hears only faintly."""
+        """Frames with sound that the source lacks, or holds only faintly."""
         self.leaves_speech = bool(long_runs(self.own, 10).sum() >= _MIN_SPEECH_FRAMES)
 
     def explains(self, without: Mask | None = None) -> Mask:
@@ -127,14 +128,13 @@ def muted_frames(levels: Levels, leaking: Mask) -> Mask:
     """The `leaking` frames, less the soft sounds within and around the channel's own speech."""
     speaking = fill_gaps(long_runs(levels.sounding & ~leaking, 5), 15)
     speaking = moving_mean(speaking.astype(np.float32), 5) > 0
-    # A scrap of silence between muted frames would be heard as a word.
+    # A scrap of silence between muted frames would pass for a word.
     return ~runs_touching(speaking | ~leaking, levels.db > levels.floor_db + FLAT_DB)
 
 
 def _by_stretch(db: Floats) -> Floats:
     power = np.add.reduceat(10 ** (db / 10), np.arange(0, len(db), STRETCH_FRAMES))
-    found: Floats = 10 * np.log10(power / STRETCH_FRAMES)
-    return found
+    return 10 * np.log10(power / STRETCH_FRAMES)
 
 
 def _steadied(lags: Ints, known: Ints) -> Ints:

@@ -72,7 +72,7 @@ def with_channels(samples: Floats, count: int) -> Floats:
 
 
 def _summed(blocks: Iterator[Block]) -> Iterator[Floats]:
-    """Samples are given out once every stream heard so far has reached them."""
+    """Samples are given out once every stream seen so far has reached them."""
     reached: dict[int, int] = {}
     given, held = 0, np.zeros((0, 1), np.float32)
 

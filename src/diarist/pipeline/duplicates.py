@@ -18,7 +18,7 @@ _ONE_SOUND = 0.55  # a voice and its reverberation correlate above 0.7
 _BY_CHANCE = 7.5  # over the root of the frames, about the most that two people reached
 _ONE_VOICE = 0.88  # on composed calls, the most alike of two people reached 0.85
 _ONE_VOICE_ON_A_SIDE = 0.8  # where one person is far more usual than two
-_FOR_TALKING_AT_ONCE = 0.4  # echo and background voices are heard as overlap
+_FOR_TALKING_AT_ONCE = 0.4  # echo and background voices pass for overlap
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class _Found:
     voice: Floats | None
 
 
-def duplicates(heard: list[tuple[Scene, Labels]]) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def duplicates(sides: list[tuple[Scene, Labels]]) -> list[tuple[tuple[int, int], tuple[int, int]]]:
     """The pairs of (side, speaker) that are one person, the surest first."""
     found = [
         _Found(
@@ -43,7 +43,7 @@ def duplicates(heard: list[tuple[Scene, Labels]]) -> list[tuple[tuple[int, int],
             scene.peak_levels_db,
             labels.voices.rows[speaker] if labels.voices else None,
         )
-        for side, (scene, labels) in enumerate(heard)
+        for side, (scene, labels) in enumerate(sides)
         for speaker in labels.present
     ]
     if len({one.side for one in found}) < 2:

@@ -29,17 +29,17 @@ def label_scenes(
 ) -> Sides:
     """Run the method on each track, with the bounds on the count applied to all together."""
     if len(scenes) > 1:
-        heard = _label_each(scenes, method, Count(), library, share=0.8)
-        speaking = [index for index, (_, labels) in enumerate(heard) if labels.present]
+        sides = _label_each(scenes, method, Count(), library, share=0.8)
+        speaking = [index for index, (_, labels) in enumerate(sides) if labels.present]
         if len(speaking) == 1 and channels == "auto":  # a whole conversation, beside noise or music
             scene = scenes[speaking[0]]
             scene = replace(scene, track=replace(scene.track, channel=None, muted=None))
-            (heard[speaking[0]],) = label_scenes([scene], method, count, library, channels, remove)
-            return heard
-        if count.least <= len(set(same_people(heard, count.least).values())) <= count.most:
-            return heard
+            (sides[speaking[0]],) = label_scenes([scene], method, count, library, channels, remove)
+            return sides
+        if count.least <= len(set(same_people(sides, count.least).values())) <= count.most:
+            return sides
         if len(speaking) <= count.most:
-            return _meet_count(heard, method, count, library)
+            return _meet_count(sides, method, count, library)
         scenes = detect_scenes(scenes[0].track.recording, "mix", remove)
     if method.default_speakers and channels != "split":
         count = Count(*[count.clamp(method.default_speakers)] * 2)
@@ -56,27 +56,30 @@ def _label_each(
     return sides
 
 
-def _meet_count(heard: Sides, method: Method, count: Count, library: Library) -> Sides:
-    found = [len(labels.present) for _, labels in heard]
-    talk = [np.sort(np.bincount(labels.speakers[0] + 1)[1:])[::-1] for _, labels in heard]
+def _meet_count(sides: Sides, method: Method, count: Count, library: Library) -> Sides:
+    found = [len(labels.present) for _, labels in sides]
+    frames_each = [np.sort(np.bincount(labels.speakers[0] + 1)[1:])[::-1] for _, labels in sides]
     speaking = [index for index, speakers in enumerate(found) if speakers]
     wanted = list(found)
     while sum(wanted) > count.most:  # give up whoever says least
         wanted[
-            min((i for i in speaking if wanted[i] > 1), key=lambda i: talk[i][: wanted[i]][-1])
+            min(
+                (i for i in speaking if wanted[i] > 1),
+                key=lambda i: frames_each[i][: wanted[i]][-1],
+            )
         ] -= 1
     while speaking and sum(wanted) < count.least:  # split where there is most to split
-        wanted[max(speaking, key=lambda i: talk[i].sum() / wanted[i])] += 1
+        wanted[max(speaking, key=lambda i: frames_each[i].sum() / wanted[i])] += 1
     return [
         (scene, labels if speakers == before else method(scene, Count(speakers, speakers), library))
-        for (scene, labels), speakers, before in zip(heard, wanted, found, strict=True)
+        for (scene, labels), speakers, before in zip(sides, wanted, found, strict=True)
     ]
 
 
-def same_people(heard: Sides, least: int) -> dict[tuple[int, int], tuple[int, int]]:
+def same_people(sides: Sides, least: int) -> dict[tuple[int, int], tuple[int, int]]:
     """Each (side, speaker), mapped to one that stands for that person. `least` people remain."""
-    person = {(t, s): (t, s) for t, (_, labels) in enumerate(heard) for s in labels.present}
-    for a, b in duplicates(heard):
+    person = {(t, s): (t, s) for t, (_, labels) in enumerate(sides) for s in labels.present}
+    for a, b in duplicates(sides):
         if len(set(person.values())) > least:
             person = {part: person[a] if who == person[b] else who for part, who in person.items()}
     return person
