@@ -79,9 +79,18 @@ def errors(paths, results):
     return total.wer, total.cpwer
 
 
+def senko_seconds(paths):
+    """Its own count for each file, which leaves out loading, warming up and decoding."""
+    with tempfile.TemporaryDirectory() as folder:
+        call = [SHARED / "peers" / "run", "senko", folder, *paths]
+        subprocess.run(call, check=True, capture_output=True)
+        files = json.loads(Path(folder, "timing.json").read_text())["files"]
+    return {name: file["wall_seconds"] for name, file in files.items()}
+
+
 def recipes():
     """With base. The peers' words get their speakers from our `attribute`."""
-    rows = []
+    rows, senko = [], senko_seconds(SETS["real-call"] + SETS["the meeting"])
     command("transcribe", SETS["real-call"][0], "--model", "base", "--end", 10)  # fills the caches
     for name in "real-call", "the meeting":
         paths = SETS[name]
@@ -92,10 +101,7 @@ def recipes():
             call = [PEER_PYTHON, PEER_SCRIPT, prepare("base"), folder, *paths]
             alone, _ = timed(subprocess.run, call, check=True)
             rows.append([name, "faster-whisper alone", "", "", alone, f"{alone / seconds:.2f}"])
-            call = [SHARED / "peers" / "run", "senko", folder, *paths]
-            subprocess.run(call, check=True, capture_output=True)
-            files = json.loads((folder / "timing.json").read_text())["files"].values()
-            both = alone + sum(file["wall_seconds"] for file in files)
+            both = alone + sum(senko[path.stem] for path in paths)
             for peer, times in ("senko", (both, f"{both / seconds:.2f}")), ("pyannote", ("", "")):
                 turns = SHARED / "peers" / "rttm" / peer
                 results = [

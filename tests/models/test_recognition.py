@@ -112,8 +112,8 @@ def test_a_converted_folder_serves_without_a_network(folder, offline, speech, ti
     spellings = json.loads((offline / "vocabulary.json").read_bytes())
     (offline / "vocabulary.txt").write_bytes("".join(f"{s}\n" for s in spellings).encode())
     (offline / "vocabulary.json").unlink()
-    heard = load_recogniser(offline, threads=1).recognise(speech[: 4 * RATE], "en")
-    assert text_of(heard).startswith(" Good morning")
+    words = load_recogniser(offline, threads=1).recognise(speech[: 4 * RATE], "en")
+    assert text_of(words).startswith(" Good morning")
     (offline / "model.bin").write_bytes((folder / "model.bin").read_bytes()[:100_000])
     with pytest.raises(ModelError, match="whisper-tiny: cannot be loaded"):
         load_recogniser(offline)

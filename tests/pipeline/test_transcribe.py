@@ -35,7 +35,7 @@ class Scripted:
     window_seconds = 29
 
     def __init__(self, *answers):
-        self.answers, self.heard = list(answers), []
+        self.answers, self.given_seconds = list(answers), []
 
     def check_vocabulary(self, vocabulary):
         pass
@@ -44,8 +44,8 @@ class Scripted:
         return {"en": 1.0}
 
     def recognise(self, samples, language, vocabulary=""):
-        self.heard.append(len(samples) / RATE)
-        return self.answers.pop(0)(self.heard[-1]) if self.answers else []
+        self.given_seconds.append(len(samples) / RATE)
+        return self.answers.pop(0)(self.given_seconds[-1]) if self.answers else []
 
 
 def spread(text, start, end, confidence=0.9):
@@ -106,7 +106,7 @@ def test_times_are_those_of_the_file(tiny, truth):
 
 
 @pytest.mark.parametrize("channels", [(1, 2), (None, None)])
-def test_both_sides_are_heard_where_they_overlap(tiny, speech, channels):
+def test_both_sides_are_decoded_where_they_overlap(tiny, speech, channels):
     left = np.concatenate([between(speech, 19.2, 24.2), hiss(3)])
     right = np.concatenate([hiss(3.8), between(speech, 24.6, 28.8)])
     turns = [(0, 5, "Linda", None, channels[0]), (3.8, 8, "Cori", None, channels[1])]
@@ -118,11 +118,11 @@ def test_both_sides_are_heard_where_they_overlap(tiny, speech, channels):
 def test_one_speaker_on_both_sides_loses_neither(speech):
     left = np.concatenate([between(speech, 19.2, 24.2), hiss(4.2)])
     right = np.concatenate([hiss(5), between(speech, 24.6, 28.8)])
-    heard = []
+    given = []
     recogniser = Scripted()
-    recogniser.recognise = lambda samples, *_: heard.append(samples) or []
+    recogniser.recognise = lambda samples, *_: given.append(samples) or []
     transcribe(np.stack([left, right]), [(0, 9.2, "Ana")], recogniser)
-    assert min(heard[0][: 4 * RATE].std(), heard[0][-4 * RATE :].std()) > 0.03
+    assert min(given[0][: 4 * RATE].std(), given[0][-4 * RATE :].std()) > 0.03
 
 
 @pytest.mark.parametrize(
@@ -130,16 +130,16 @@ def test_one_speaker_on_both_sides_loses_neither(speech):
     [np.zeros(6 * RATE), hiss(6), sine(425, 6), key_tones("1234567890" * 4, 0.1, 0.05)],
     ids=["zeros", "hiss", "tone", "keys"],
 )
-def test_what_is_not_speech_is_not_heard_even_within_a_turn(speech, sound):
+def test_what_is_not_speech_is_not_decoded_even_within_a_turn(speech, sound):
     recogniser = Scripted()
     assert not transcribe(sound, [(0, 6, "Ana")], recogniser).words
-    assert not recogniser.heard
+    assert not recogniser.given_seconds
     transcribe(np.append(between(speech, 0.4, 4.4), sound), [(0, 10, "Ana")], recogniser)
-    assert 3.5 < sum(recogniser.heard) < 4.8
+    assert 3.5 < sum(recogniser.given_seconds) < 4.8
 
 
 @needs_shared
-def test_a_jingle_is_not_heard_and_each_turn_keeps_its_language(tiny, speech):
+def test_a_jingle_is_not_decoded_and_each_turn_keeps_its_language(tiny, speech):
     music = read_samples(sorted((DATA / "train" / "music").iterdir())[0])[10 * RATE : 20 * RATE]
     french = read_samples(DATA / "train" / "voices" / "asterisk-june.opus")
     parts = [
@@ -193,16 +193,16 @@ def test_a_short_answer_keeps_its_speaker_and_a_late_edge_steals_no_word(speech)
 
 
 @pytest.mark.parametrize(("confidence", "kept"), [(0.9, True), (0.2, False)])
-def test_what_was_passed_over_is_heard_again(speech, confidence, kept):
+def test_what_was_passed_over_is_decoded_again(speech, confidence, kept):
     recogniser = Scripted(
         lambda _: prose(0, 4.2), lambda seconds: spread(" found it now.", 0.3, seconds, confidence)
     )
     found = transcribe(speech, [(0.5, 4.3, "Ana"), (4.7, 10.7, "Ben")], recogniser)
-    assert recogniser.heard[1] == pytest.approx(6.4, abs=0.3)
+    assert recogniser.given_seconds[1] == pytest.approx(6.4, abs=0.3)
     assert said(found, "Ben") == " found it now." * kept
 
 
-def test_a_looping_window_is_heard_again_in_halves(speech):
+def test_a_looping_window_is_decoded_again_in_halves(speech):
     recogniser = Scripted(
         lambda seconds: spread(" Thank you very much." * 30, 0, seconds),
         lambda seconds: prose(0, seconds, "x"),
@@ -242,7 +242,7 @@ def test_windows_hold_each_frame_of_speech_once(turns, max_frames):
     frames = np.concatenate([window.frames for window in windows])
     assert (np.diff(frames) > 0).all()
     assert all(np.isin(np.arange(first, stop), frames).all() for first, stop, _ in utterances)
-    assert all(len(w.frames) <= max_frames and w.talking()[1].any(axis=0).all() for w in windows)
+    assert all(len(w.frames) <= max_frames and w.activity()[1].any(axis=0).all() for w in windows)
 
 
 def test_a_window_is_cut_at_a_pause():
@@ -262,9 +262,9 @@ def test_lines_are_handed_on_as_soon_as_nothing_can_precede_them():
     assert shown == [1, 6, 8, 41]
 
 
-def test_a_cancelled_job_hears_no_more(speech):
+def test_a_cancelled_job_decodes_no_more(speech):
     job = Job(Workers(1))
     recogniser = Scripted(lambda _: job.cancel() or [])
     with pytest.raises(CancelledError):
         job.start(lambda: transcribe(speech, [(0, 33, "Ana")], recogniser)).result()
-    assert len(recogniser.heard) == 1
+    assert len(recogniser.given_seconds) == 1

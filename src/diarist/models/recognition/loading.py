@@ -24,7 +24,7 @@ def load_recogniser(
 ) -> Recogniser:
     """`model` is a size of Whisper, downloaded at its first use, or a CTranslate2 Whisper folder.
 
-    `device` is "cpu", "cuda" or "cuda:N". `threads` windows can be heard at once.
+    `device` is "cpu", "cuda" or "cuda:N". `threads` windows can be decoded at once.
     """
     require_extra("ctranslate2", "transcribe")
     from diarist.models.recognition.whisper import Whisper

@@ -10,7 +10,7 @@ from diarist.core.words import Word
 
 
 class Recogniser(Protocol):
-    """Hears one window of 16 kHz speech at a time. Any number of threads may call it at once."""
+    """Decodes one window of 16 kHz speech at a time. Any number of threads may call it at once."""
 
     name: str
     identity: str
@@ -18,7 +18,7 @@ class Recogniser(Protocol):
     languages: Collection[str]
     """The codes of the languages that it knows."""
     window_seconds: Seconds
-    """The most that it can hear at once."""
+    """The most that it can take at once."""
 
     def detect_language(self, samples: Floats) -> dict[str, float]:
         """The probability of each language."""

@@ -9,7 +9,7 @@ from diarist.core.words import Word
 
 # Letters are compared, since a loop may lie inside one word, or in a script without spaces.
 _THRICE = re.compile(r"(.{1,120}?)\1{2,}")
-_MIN_LETTERS = 16  # "no, no, no" and a run of zeros are common in real talk
+_MIN_LETTERS = 16  # "no, no, no" and a run of zeros are common in real speech
 _MAX_REAL_REPEATS = 4
 _MAX_LETTERS_A_SECOND = 28  # twice the pace of ordinary English
 
@@ -19,7 +19,7 @@ def has_repeats(words: list[Word]) -> bool:
 
 
 def without_loops(words: list[Word]) -> list[Word]:
-    """What repeats more often or faster than people talk is kept once."""
+    """What repeats more often or faster than people speak is kept once."""
     letters, places = _letters(words)
     texts = [word.text for word in words]
     for start, period, stop in reversed(_repeats(letters)):

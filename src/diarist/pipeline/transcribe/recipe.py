@@ -11,7 +11,7 @@ from diarist.core.options import ChannelMode
 from diarist.core.units import FRAME_RATE_HZ, seconds_to_frames
 from diarist.core.words import Segment
 from diarist.models.recognition import Recogniser, check_language
-from diarist.pipeline.transcribe.hearing import Hearing
+from diarist.pipeline.transcribe.decoding import Decoder
 from diarist.pipeline.transcribe.languages import detect_languages
 from diarist.pipeline.transcribe.lines import InOrder, to_lines
 from diarist.pipeline.transcribe.speech import Side, Utterance, find_speech
@@ -46,7 +46,7 @@ def transcribe_recording(
 
     def transcribe_window(index: int) -> None:
         window, spoken = windows[index]
-        words = Hearing(recogniser, spoken, vocabulary).words(window)
+        words = Decoder(recogniser, spoken, vocabulary).words(window)
         in_order.add(index, to_lines(words, spoken))
 
     parallel_map(transcribe_window, range(len(windows)), share=0.94)

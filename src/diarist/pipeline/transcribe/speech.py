@@ -1,4 +1,4 @@
-"""What the recogniser may hear: the turns, on their own sides, without what is not speech."""
+"""What the recogniser is given: the turns, on their own sides, without what is not speech."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from diarist.runtime.workers import stage
 
 _SILENT_LOGIT = -2.5  # the turns outrank the small speech detector, unless it is sure
 _MIN_SILENCE_FRAMES = 75  # longer than a pause within a sentence
-_MIN_SHARE_AT_HOME = 0.75  # of the speech on a side; with less in its turns, the mix is heard
+_MIN_SHARE_AT_HOME = 0.75  # of the speech on a side; with less in its turns, the mix is used
 
 
 class Utterance(NamedTuple):
@@ -58,7 +58,7 @@ def find_speech(recording: Recording, result: Diarization, channels: ChannelMode
             scenes.append(detect_scene(track))
     if (placed := _place(turns, scenes, insist=channels == "split")) is None:
         scenes, placed = [detect_scene(choose_tracks(recording, "mix")[0])], [turns]
-    # An event does not say its channel, and one side may talk while the other plays music.
+    # An event does not say its channel, and one side may speak while the other plays music.
     events = result.events if len(scenes) == 1 else ()
     return [_side(scene, own, events) for scene, own in zip(scenes, placed, strict=True)]
 
@@ -74,13 +74,13 @@ def _place(turns: list[Turn], scenes: list[Scene], *, insist: bool) -> list[list
         return [turns]
     index_of = {scene.track.channel: index for index, scene in enumerate(scenes)}
     speech = np.stack([scene.speech() for scene in scenes])
-    heard = [speech[:, _frames(turn, scenes[0])].sum(axis=1) for turn in turns]
+    speech_frames = [speech[:, _frames(turn, scenes[0])].sum(axis=1) for turn in turns]
     totals: dict[str, Floats] = defaultdict(lambda: np.zeros(len(scenes)))
-    for turn, frames in zip(turns, heard, strict=True):
+    for turn, frames in zip(turns, speech_frames, strict=True):
         totals[turn.speaker] += frames
     placed: list[list[Turn]] = [[] for _ in scenes]
     covered = np.zeros_like(speech)
-    for turn, frames in zip(turns, heard, strict=True):
+    for turn, frames in zip(turns, speech_frames, strict=True):
         home = int(totals[turn.speaker].argmax())
         guess = home if frames[home] >= frames.max() / 3 else int(frames.argmax())
         side = index_of.get(turn.channel, guess)

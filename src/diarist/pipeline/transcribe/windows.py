@@ -30,22 +30,22 @@ class Window:
         read = self.side.track.read_gated
         samples = np.concatenate([read(int(p[0]), int(p[-1]) + 1) for p in unbroken(self.frames)])
         frames = samples.reshape(len(self.frames), -1)
-        _, talking = self.talking()
-        powers, known = frames.var(axis=1), np.flatnonzero(talking.any(axis=1))
-        alone = talking & (talking.sum(axis=1, keepdims=True) == 1)
+        _, active = self.activity()
+        powers, known = frames.var(axis=1), np.flatnonzero(active.any(axis=1))
+        alone = active & (active.sum(axis=1, keepdims=True) == 1)
         overall = powers[known].mean() + 1e-12
         own = np.maximum((powers @ alone + overall) / (alone.sum(axis=0) + 1), overall / _MAX_LIFT)
-        loudest = nearest_known((talking * own).max(axis=1)[known], known, len(powers))
+        loudest = nearest_known((active * own).max(axis=1)[known], known, len(powers))
         frames *= moving_mean(_SPEECH_RMS / np.sqrt(loudest), 9)[:, None]
         return frames.ravel()
 
-    def talking(self) -> tuple[list[str], Mask]:
-        """The speakers, and who talks when, as [frame, speaker]."""
+    def activity(self) -> tuple[list[str], Mask]:
+        """The speakers, and who speaks when, as [frame, speaker]."""
         speakers = sorted({utterance.speaker for utterance in self.utterances})
-        talking = np.zeros((len(self.frames), len(speakers)), bool)
+        active = np.zeros((len(self.frames), len(speakers)), bool)
         for (first, stop), utterance in zip(self._spans(), self.utterances, strict=True):
-            talking[first:stop, speakers.index(utterance.speaker)] = True
-        return speakers, talking
+            active[first:stop, speakers.index(utterance.speaker)] = True
+        return speakers, active
 
     def part(self, which: slice | Mask) -> Window:
         whole = Window(self.side, self.frames[which], self.utterances)

@@ -13,7 +13,7 @@ from diarist.core.words import Word, ends_sentence
 from diarist.pipeline.transcribe.windows import Window, unbroken
 
 _CLAUSE_END = re.compile(r"[,;:，、،]\s*$")  # noqa: RUF001
-# Costs are in seconds of speech given to somebody who was not talking.
+# Costs are in seconds of speech given to somebody who was not speaking.
 _CHANGE_COST = 0.8
 _AT_SENTENCE_END, _AT_CLAUSE_END = 0.05, 0.25
 _DISTANCE_WEIGHT = 0.15
@@ -32,13 +32,13 @@ class Placed(NamedTuple):
 def place_words(words: list[Word], window: Window) -> list[Placed]:
     if not words:
         return []
-    speakers, talking = window.talking()
-    spans = np.array([_span(word, len(talking)) for word in words])
+    speakers, active = window.activity()
+    spans = np.array([_span(word, len(active)) for word in words])
     placed = []
     for word, (first, stop), index in zip(
-        words, spans, _speakers(words, spans, talking), strict=True
+        words, spans, _speakers(words, spans, active), strict=True
     ):
-        frames, own = window.frames[first:stop], talking[first:stop, index]
+        frames, own = window.frames[first:stop], active[first:stop, index]
         frames = frames[own] if own.any() else frames
         is_number = sum(map(str.isdigit, word.text)) > 1
         pieces = unbroken(frames, _NUMBER_PAUSE_FRAMES if is_number else 0)
@@ -57,16 +57,16 @@ def _span(word: Word, frame_count: int) -> tuple[int, int]:
     return first, min(max(seconds_to_frames(end), first + 1), frame_count)
 
 
-def _speakers(words: list[Word], spans: Ints, talking: Mask) -> Ints:
+def _speakers(words: list[Word], spans: Ints, active: Mask) -> Ints:
     """Sentence ends and the edges of turns correct each other."""
-    others = talking.any(axis=1, keepdims=True) & ~talking
+    others = active.any(axis=1, keepdims=True) & ~active
     misplaced = np.array([others[first:stop].sum(axis=0) for first, stop in spans])
     middles = spans.mean(axis=1, keepdims=True)
-    away = np.transpose([abs(np.flatnonzero(own) - middles).min(axis=1) for own in talking.T])
+    away = np.transpose([abs(np.flatnonzero(own) - middles).min(axis=1) for own in active.T])
     costs = (misplaced + _DISTANCE_WEIGHT * np.minimum(away, FRAME_RATE_HZ)) / FRAME_RATE_HZ
     weights = np.array([1.0, *(_change_weight(word.text) for word in words[:-1])])
-    # Across a pause in everybody's talk, a change is as likely as at the end of a sentence.
-    pauses = np.cumsum(~talking.any(axis=1))[middles[:, 0].astype(int)]
+    # Across a pause in everybody's speech, a change is as likely as at the end of a sentence.
+    pauses = np.cumsum(~active.any(axis=1))[middles[:, 0].astype(int)]
     weights[1:][np.diff(pauses) >= _PAUSE_FRAMES] = _AT_SENTENCE_END
     return viterbi(costs, _CHANGE_COST, switch_weights=weights)
 

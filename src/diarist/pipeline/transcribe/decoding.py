@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,12 +22,12 @@ _MIN_GAP_FRAMES = 75  # a shorter gap within a turn is nearly always an "um"
 _MIN_ANSWER_FRAMES = 10
 _WORD_TAIL_FRAMES = 4
 _NUMBER_TAIL_FRAMES = 40  # "$89" ends before its "dollars" does
-_MIN_CONFIDENCE = 0.5  # of what is heard only the second time, which is often no speech
-_MAX_REHEARINGS = 3
+_MIN_CONFIDENCE = 0.5  # of what only a retry finds, which is often no speech
+_MAX_RETRIES = 3
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Decoder:
     recogniser: Recogniser
     language: str
     vocabulary: str
@@ -35,10 +35,10 @@ class Hearing:
     def words(self, window: Window) -> list[Word]:
         """With their speakers, and times in the file."""
         placed = self._recognise(window)
-        for _ in range(_MAX_REHEARINGS):
+        for _ in range(_MAX_RETRIES):
             missed = _passed_over(window, placed)
-            heard = _sentences(self._recognise(missed)) if missed else []
-            if not (found := list(chain.from_iterable(filter(_is_confident, heard)))):
+            sentences = _sentences(self._recognise(missed)) if missed else []
+            if not (found := [each for s in sentences if _is_confident(s) for each in s]):
                 break
             placed = sorted(placed + found, key=lambda each: each.first)
         time = window.side.track.recording.time
@@ -63,9 +63,9 @@ def _passed_over(window: Window, placed: list[Placed]) -> Window | None:
     for first, stop, word in placed:
         tail = _NUMBER_TAIL_FRAMES if any(map(str.isdigit, word.text)) else _WORD_TAIL_FRAMES
         free &= (window.frames < first) | (window.frames >= stop + tail)
-    talking = window.talking()[1]
-    speech = talking.any(axis=1) & (window.side.speech_logits[window.frames] > 0)
-    turns = np.concatenate([runs(own) for own in talking.T])
+    active = window.activity()[1]
+    speech = active.any(axis=1) & (window.side.speech_logits[window.frames] > 0)
+    turns = np.concatenate([runs(own) for own in active.T])
     again = np.zeros_like(free)
     for first, stop in runs(free):
         holds_turn = np.any((turns[:, 0] >= first) & (turns[:, 1] <= stop))
