@@ -1,4 +1,4 @@
-"""Transcripts, conversion, splitting and the editor: `python -m benchmarks.tools [PART...]`."""
+"""Transcripts, conversion and splitting: `python -m benchmarks.tools [PART...]`."""
 
 import json
 import shutil
@@ -15,7 +15,6 @@ from benchmarks.suites import (
     print_table,
     reference,
     run_parts,
-    timed,
 )
 from diarist import Diarization, Turn
 from diarist.audio import read_samples
@@ -104,39 +103,6 @@ def split():
     )
 
 
-def review():
-    """Needs Chromium."""
-    from playwright.sync_api import sync_playwright
-
-    path = SCRATCH / "review.html"
-    options = ["--transcript", transcript(30_000, 10_800), "-o", path, "--overwrite"]
-    making, _ = command("review", long_recording(10_800, 12), *options)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        ).new_page()
-        opening, _ = timed(
-            lambda: (page.goto(path.as_uri()), page.wait_for_selector("body[data-ready]"))
-        )
-        edit = """async (key) => {
-            const started = performance.now();
-            document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-            await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-            return performance.now() - started;
-        }"""
-        times = [
-            (page.evaluate(edit, "c"), page.evaluate(edit, key))[1]
-            for key in ["1", "2", "a", "Delete"] * 3
-        ]
-    header = [
-        "3 hours: diarizing and making, s",
-        "page MB",
-        "opening, s",
-        "slowest of 12 edits, ms",
-    ]
-    print_table(header, [[making, path.stat().st_size / 1e6, opening, max(times)]])
-
-
 def whisper():
     """Needs PyTorch and Transformers. A word's true speaker is whoever talks most during it."""
     from transformers import pipeline
@@ -186,4 +152,4 @@ def whisper():
 
 if __name__ == "__main__":
     SCRATCH.mkdir(exist_ok=True)
-    run_parts(text, split, review, whisper)
+    run_parts(text, split, whisper)
