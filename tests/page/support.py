@@ -55,6 +55,15 @@ def watched_page(browser, allowed=(), **options):
     assert faults == []
 
 
+def drop(page, *paths):
+    """As from the desktop, on the page's margin."""
+    page.wait_for_selector(".drop")
+    data = {"files": list(map(str, paths)), "items": [], "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for kind in "dragEnter", "dragOver", "drop":
+        browser.send("Input.dispatchDragEvent", {"type": kind, "x": 9, "y": 900, "data": data})
+
+
 def serious_faults(page):
     """What axe finds, in light and in dark."""
     page.evaluate(AXE.read_text())

@@ -11,6 +11,7 @@ from tests.page.support import (
     LOOPBACK,
     application,
     cut_off,
+    drop,
     sample_library,
     serious_faults,
     watched_page,
@@ -42,7 +43,7 @@ def test_a_folder_becomes_named_transcripts_and_a_document(page, tmp_path):
     (folder / "broken.mp3").write_text("not audio")
     (folder / "notes.txt").write_text("not a recording")
     page.get_by_label("Language").select_option(label="English")
-    page.set_input_files("[webkitdirectory]", folder.parent)
+    drop(page, folder.parent)
     expect(page.locator(".row .name")).to_have_text(["broken", "<b>first", "Garden committee"])
     page.reload()
     page.get_by_role("link", name="<b>first").click()

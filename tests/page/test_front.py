@@ -5,7 +5,7 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
-from tests.page.support import LOOPBACK, watched_page
+from tests.page.support import LOOPBACK, drop, watched_page
 from tests.support import EXAMPLE, RATE, service
 
 
@@ -39,14 +39,7 @@ def test_dropped_files_each_get_a_row_that_outlasts_the_network_and_a_reload(pag
     soundfile.write(silence := tmp_path / "zeros.wav", np.zeros(RATE), RATE)
     page.get_by_label("Speakers").select_option("20")
     page.route("**/v1/jobs/*", lambda route: route.abort())
-    dropped = {
-        "files": [str(EXAMPLE), str(silence), str(short)],
-        "items": [],
-        "dragOperationsMask": 1,
-    }
-    for kind in "dragEnter", "dragOver", "drop":
-        event = {"type": kind, "x": 600, "y": 900, "data": dropped}
-        page.context.new_cdp_session(page).send("Input.dispatchDragEvent", event)
+    drop(page, EXAMPLE, silence, short)
     expect(page.get_by_text("cannot be reached")).to_have_count(3)
     page.reload()
     page.unroute_all()

@@ -234,8 +234,10 @@ def test_least_confident_says_why_it_cannot_work(page):
 def test_a_copy_of_the_page_has_the_edits_and_not_what_was_taken_out(page, tmp_path):
     click_word(page, "glazier", 2)
     page.keyboard.type(NASTY)
+    page.get_by_label("Name of speaker 1").fill("A source")
     copy = exported(page, tmp_path / "copy.html")
     assert "glazier" not in copy.read_text()
+    assert '"Ana"' not in copy.read_text()
     page.goto(copy.as_uri())
     expect(page.locator(".ProseMirror")).to_contain_text(f"I rang the {NASTY} yesterday")
     page.locator(".when").nth(1).click()

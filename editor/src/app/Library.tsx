@@ -71,7 +71,7 @@ function EntryRow({ entry, refresh }: { entry: Entry; refresh: () => void }) {
   const [asking, setAsking] = useState<"rename" | "delete">();
   const send = (path: string, method: string, body?: unknown) =>
     request(pathOf(entry.id) + path, method, body).then(refresh);
-  const stopped = entry.state === "failed" || entry.state === "cancelled";
+  const stopped = !!entry.note && (entry.state === "failed" || entry.state === "cancelled");
   const choices = [
     { label: "Rename", run: () => setAsking("rename") },
     { label: "Delete", run: () => setAsking("delete") },

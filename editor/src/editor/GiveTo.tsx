@@ -30,7 +30,7 @@ export function GiveTo({ actions, current }: { actions: Actions; current?: strin
   );
 }
 
-/** Floats over selected words, or under the name that was clicked. */
+/** Floats over selected words, or over the name that was clicked. */
 export function GivePopup({ actions }: { actions: Actions }) {
   const { session } = actions;
   const box = useRef<HTMLDivElement>(null);
@@ -42,7 +42,9 @@ export function GivePopup({ actions }: { actions: Actions }) {
     const [anchor, page] = [actions.text.anchor(), popup.offsetParent!.getBoundingClientRect()];
     popup.style.left = "0";
     popup.style.left = `${Math.max(8, Math.min(anchor.left - page.left - 12, page.width - popup.offsetWidth - 8))}px`;
-    popup.style.top = `${Math.max(0, anchor.top - page.top - popup.offsetHeight - 6)}px`;
+    const above = anchor.top - popup.offsetHeight - 6;
+    const fits = above >= popup.closest("main")!.getBoundingClientRect().top;
+    popup.style.top = `${(fits ? above : anchor.bottom + 6) - page.top}px`;
     if (selection?.kind === "paragraph") popup.focus();
   }, [selection]);
   if (!passages) return null;

@@ -4,11 +4,14 @@ import { Signal } from "../ui/signal";
 import { tell } from "../ui/Toast";
 import type { Recording } from "./recording";
 
+/** `timeupdate` comes only four times a second, which is slower than speech. */
+const TICK_MILLISECONDS = 40;
+
 export class Player extends Signal {
   /** Given when the user moves the playhead, as against its moving by itself. */
   readonly jumped = new Signal();
   readonly audio = new Audio();
-  private frame = 0;
+  private timer = 0;
 
   constructor(
     private readonly recording: Recording,
@@ -57,10 +60,9 @@ export class Player extends Signal {
     else this.play();
   }
 
-  /** `timeupdate` comes only four times a second, which is slower than speech. */
   private tick(): void {
-    cancelAnimationFrame(this.frame);
-    if (this.playing) this.frame = requestAnimationFrame(() => this.tick());
+    clearTimeout(this.timer);
+    if (this.playing) this.timer = window.setTimeout(() => this.tick(), TICK_MILLISECONDS);
     this.notify();
   }
 }

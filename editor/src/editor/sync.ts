@@ -56,6 +56,8 @@ export class Sync {
         this.fault = undefined;
       } catch (error) {
         this.fault = error as Error;
+        // What was refused outright is not sent again as it was, so that undoing it can help.
+        if (Reflect.get(this.fault, "status") === 422) this.sending = undefined;
       }
       if (before[0] !== this.saved || before[1] !== this.fault) this.onSettled();
     }));

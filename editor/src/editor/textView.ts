@@ -14,7 +14,7 @@ import { colourOf } from "./recording";
 import { nodeOf, placeAt, positionOf, schema } from "./schema";
 import type { Selection, Session } from "./session";
 
-const oneLine = (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ");
+const oneLine = (text: string) => text.replace(/[\p{Cc}\p{Cs}\u2028\u2029]+/gu, " ");
 
 export class TextView {
   private readonly view: EditorView;

@@ -12,11 +12,15 @@ export interface Header {
 const namesOf = ({ speakers }: Draft) => new Map(speakers.map(({ id, name }) => [id, name]));
 const spoken = ({ paragraphs }: Draft) => paragraphs.filter(({ words }) => textOf(words).trim());
 
+export function withoutOldNames(header: Header, { speakers }: Draft): Header {
+  const scores = Object.entries(header.match_scores).filter(([old]) => speakers.some(({ name }) => name === old));
+  return { ...header, match_scores: Object.fromEntries(scores) };
+}
+
 export function asJson(draft: Draft, header: Header): string {
   const names = namesOf(draft);
   const turns = draft.turns.map(({ id: _, ...turn }) => ({ ...turn, speaker: names.get(turn.speaker)! }));
   const speakers = [...new Set(turns.map(({ speaker }) => speaker))];
-  const scores = Object.entries(header.match_scores).filter(([name]) => speakers.includes(name));
   const segments = spoken(draft).map(({ start, end, words, speaker: id }) => {
     const speaker = names.get(id);
     const records = words.map(({ text, start, end, score }) => ({
@@ -29,9 +33,8 @@ export function asJson(draft: Draft, header: Header): string {
     return { start, end, text: textOf(words).trim(), speaker, words: records };
   });
   const result = {
-    ...header,
+    ...withoutOldNames(header, draft),
     speakers,
-    match_scores: Object.fromEntries(scores),
     turns,
     ...(segments.length && { segments }),
   };

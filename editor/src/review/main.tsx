@@ -8,7 +8,7 @@ import { equal } from "../model/changes";
 import { type Draft, hasWords, newId } from "../model/draft";
 import { useSignal } from "../ui/signal";
 import { download, embedded, Logo, show } from "../ui/page";
-import { asJson, asPage, asRttm, asText, type Header } from "./files";
+import { asJson, asPage, asRttm, asText, type Header, withoutOldNames } from "./files";
 import { LocalStore } from "./localStore";
 
 interface Data {
@@ -41,8 +41,10 @@ function Review({ session }: { session: Session }) {
   const isStale = () => data.stale || !equal(session.state.turns, data.draft.turns);
   const saveJson = () => save(asJson(session.state, data.header), ".json");
   const savePage = () => {
-    const { steps: _, ...draft } = session.state; // whoever gets the copy must not see what was taken out
-    save(asPage({ ...data, key: newId(), draft, stale: isStale() }), " (edited).html");
+    // Whoever gets the copy must not see a word or a name that was taken out.
+    const { steps: _, ...draft } = session.state;
+    const header = withoutOldNames(data.header, draft);
+    save(asPage({ ...data, key: newId(), header, draft, stale: isStale() }), " (edited).html");
   };
   const exports = [
     ...(hasWords(session.state)

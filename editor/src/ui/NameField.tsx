@@ -17,7 +17,7 @@ export function NameField({ label, value, focused, onChange }: Props) {
   const text = typed ?? value;
   useLayoutEffect(() => void (focused && field.current!.focus()), [focused]);
   const settle = () => {
-    const name = field.current?.value.replace(/[\s\p{Cc}]+/gu, " ").trim();
+    const name = field.current?.value.replace(/[\s\p{Cc}\p{Cs}]+/gu, " ").trim();
     setTyped(undefined);
     if (typed !== undefined && name && name !== value) onChange(name);
   };

@@ -39,7 +39,7 @@ def turn_taking(result: Diarization, draft: Draft) -> list[list[object]]:
 
 def review_page(result: Diarization, draft: Draft, sound: Sound) -> bytes:
     header = json_result.turns_document(result)
-    del header["turns"]
+    del header["turns"], header["speakers"]
     data = {
         "recording": describe_recording(result),
         "header": header | ({"language": result.language} if result.language else {}),

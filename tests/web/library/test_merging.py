@@ -37,3 +37,11 @@ def test_words_follow_turns_that_were_moved_meanwhile():
     )
     merged = with_words(now, TURNS.replace(segments=LINES), began, "r")
     assert lines(merged) == [(0, "Ana", "heard heard")]
+
+
+def test_a_transcript_that_is_only_begun_keeps_its_words_and_its_blanks():
+    long = Diarization([Turn(0, 4, "Ana"), Turn(5, 300, "Bo")])
+    began = drafts.draft_of(long)
+    typed = replace(began.paragraphs[0], words=[drafts.Word("typed", 0, 4, None, True)])
+    merged = with_turns(replace(began, paragraphs=[typed, began.paragraphs[1]]), long, "r")
+    assert [len(paragraph.words) for paragraph in merged.paragraphs] == [1, 0]

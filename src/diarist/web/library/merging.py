@@ -11,7 +11,8 @@ import numpy as np
 from diarist.analysis.attribute import assign_speakers
 from diarist.cluster.matching import best_pairs
 from diarist.core.spans import Span, join_spans, subtract, touching
-from diarist.page.draft import Draft, Speaker, draft_with, result_of
+from diarist.core.words import Segment
+from diarist.page.draft import Draft, Paragraph, Speaker, draft_with, result_of
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
 
@@ -39,6 +40,30 @@ def _heirs(old: Diarization, draft: Draft, found: Diarization) -> dict[str, Spea
     return {found.speakers[r]: draft.speakers[c] for r, c in zip(rows, columns, strict=True)}
 
 
+def _attributed(words: tuple[Segment, ...], turns: Diarization) -> tuple[Segment, ...]:
+    """Cropped, or a transcript that is only begun would be refused as another recording's."""
+    last = max((segment.end for segment in words), default=0)
+    return assign_speakers(Transcript(words, turns.name), turns.crop(0, last + 1)).segments
+
+
+def _covered(draft: Draft, paragraphs: list[Paragraph]) -> dict[str, list[Span]]:
+    return {
+        speaker.id: join_spans((p.start, p.end) for p in paragraphs if p.speaker == speaker.id)
+        for speaker in draft.speakers
+    }
+
+
+def _with_blanks(draft: Draft) -> Draft:
+    """Somebody who types the words still needs a paragraph for each turn that has none."""
+    covered = _covered(draft, draft.paragraphs)
+    blanks = [
+        Paragraph(turn.id, turn.speaker, turn.start, turn.end, [])
+        for turn in draft.turns
+        if not touching(covered[turn.speaker], turn.start, turn.end)
+    ]
+    return replace(draft, paragraphs=draft.paragraphs + blanks)
+
+
 def with_turns(draft: Draft, found: Diarization, prefix: str) -> Draft:
     """The turns of `found`, with the draft's words and names. New ids begin with `prefix`."""
     old = result_of(draft, found)
@@ -55,11 +80,12 @@ def with_turns(draft: Draft, found: Diarization, prefix: str) -> Draft:
             name = label if label in found.match_scores and label not in taken else next(numbered)
             order = next(orders)
             heirs[label] = Speaker(f"{prefix}s{order}", name, order)
-    words = assign_speakers(Transcript(old.segments, found.name), found).segments
+    words = _attributed(old.segments, found)
     breaks = {b.start for a, b in pairwise(old.segments) if a.speaker == b.speaker}
     speakers = sorted(heirs.values(), key=lambda speaker: speaker.order)
     ids = {label: speaker.id for label, speaker in heirs.items()}
-    return draft_with(found.replace(segments=words), speakers, ids, prefix, breaks)
+    made = draft_with(found.replace(segments=words), speakers, ids, prefix, breaks)
+    return _with_blanks(made) if words and not all(p.words for p in draft.paragraphs) else made
 
 
 def with_words(draft: Draft, heard: Diarization, began: Draft, prefix: str) -> Draft:
@@ -67,19 +93,15 @@ def with_words(draft: Draft, heard: Diarization, began: Draft, prefix: str) -> D
     now, ids = result_of(draft, heard), {speaker.name: speaker.id for speaker in began.speakers}
     words = heard.segments
     if draft.turns != began.turns:
-        words = assign_speakers(Transcript(words, heard.name), now).segments
+        words = _attributed(words, now)
         ids = {speaker.name: speaker.id for speaker in draft.speakers}
     typed = [paragraph for paragraph in draft.paragraphs if paragraph.words]
-    covered = {
-        speaker.id: join_spans((p.start, p.end) for p in typed if p.speaker == speaker.id)
-        for speaker in draft.speakers
-    }
-    fresh = [
-        segment
-        for segment in words
-        if not touching(
-            covered[ids[segment.speaker or ""]], *[(segment.start + segment.end) / 2] * 2
-        )
-    ]
+    covered = _covered(draft, typed)
+
+    def is_free(segment: Segment) -> bool:
+        middle = (segment.start + segment.end) / 2
+        return not touching(covered[ids[segment.speaker or ""]], middle, middle)
+
+    fresh = list(filter(is_free, words))
     made = draft_with(heard.replace(turns=(), segments=fresh), draft.speakers, ids, prefix)
     return replace(draft, paragraphs=[*typed, *made.paragraphs]) if made.paragraphs else draft
