@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import FastAPI, Request
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from diarist.api.diarizer import Diarizer
@@ -33,7 +33,6 @@ def create_app(
     recognition: Recognition | None = None,
     token: str | None = None,
     host_names: Collection[str] = (),
-    routers: Collection[APIRouter] = (),
 ) -> FastAPI:
     store = Store(state)
     take_over_old_jobs(state, store)
@@ -59,7 +58,6 @@ def create_app(
         job_routes(jobs, intake, limits),
         live_routes(diarizer, streams),
         openai_routes(intake),
-        *routers,
     ):
         app.include_router(router)
 
