@@ -34,7 +34,7 @@ SETS = {
 }
 LENGTHS = [(600, 4), (3 * 3600, 12)]
 
-# One window in ten is decoded. The others are read as usual, and get a copy of earlier words.
+# One window in twenty is decoded. The others are read as usual, and get a copy of an earlier answer.
 SAMPLED = """
 import copy, itertools, re, sys
 from diarist.cli import run
@@ -42,13 +42,18 @@ from diarist.models.recognition.whisper import Whisper
 
 real, calls, kept = Whisper.recognise, itertools.count(), []
 def recognise(self, samples, *arguments):
-    if len(samples) > 240_000 and next(calls) % 10 and kept:
+    if next(calls) % 20 and kept:
         return [copy.copy(word) for word in kept[-1] if word.end * 16_000 < len(samples)]
     words = real(self, samples, *arguments)
-    if len(samples) > 400_000:
+    if len(samples) > 320_000 and words:
         kept[:] = [words]
     return words
-Whisper.recognise = recognise
+detect, probes, latest = Whisper.detect_language, itertools.count(), []
+def detect_language(self, samples):
+    if next(probes) % 20 == 0 or not latest:
+        latest[:] = [detect(self, samples)]
+    return dict(latest[0])
+Whisper.recognise, Whisper.detect_language = recognise, detect_language
 assert run(sys.argv[1:]) == 0
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
@@ -160,7 +165,7 @@ def memory():
 
 
 def memory_sampled():
-    """As `memory` in a fifth of the time, with one window in ten decoded. Linux only."""
+    """As `memory` but quicker, with one window in twenty decoded. Linux only."""
 
     def row(length):
         call = [sys.executable, "-c", SAMPLED, *map(str, _long_job(*length))]

@@ -49,7 +49,7 @@ class Whisper:
     ) -> None:
         """With `trim`, the input is little longer than the speech, which saves time."""
         # Or each layer's attention weights get fresh pages, which adds half to the encoder's time.
-        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "256")
+        os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "160")
         import ctranslate2
 
         self.name, self.identity = name, identity
