@@ -34,7 +34,7 @@ SETS = {
 }
 LENGTHS = [(600, 4), (3 * 3600, 12)]
 
-# One window in twenty is decoded. The others are read as usual, and get a copy of an earlier answer.
+# One window in twenty is decoded. The others are read as usual, and get an earlier answer.
 SAMPLED = """
 import copy, itertools, re, sys
 from diarist.cli import run
