@@ -12,7 +12,7 @@ from diarist.audio.track import Track
 from diarist.core.arrays import long_runs, moving_mean, runs, sigmoid
 from diarist.core.records import Event
 from diarist.core.units import FRAME_RATE_HZ, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats, Mask
-from diarist.detect.music import find_music
+from diarist.detect.music import find_music, own_music
 from diarist.detect.tones import Tone, find_keys, find_steady_tones
 from diarist.detect.zeros import dead_frames, frame_ranges
 from diarist.features.spectrogram import Spectrogram
@@ -62,7 +62,7 @@ class Scene:
         return np.stack([1 - speech, speech - overlap, overlap], axis=1)
 
     def speech(self) -> Mask:
-        """Where the built-in model hears somebody talk."""
+        """Where the built-in model detects speech."""
         return (moving_mean(self.speech_logits, 5) > 0) & self.usable
 
     def key_presses(self) -> list[Event]:
@@ -87,11 +87,11 @@ def detect_scene(track: Track, remove: Collection[str] = EVENT_KINDS) -> Scene:
     toned = _covering(tones, track.frame_count)
 
     ranges = np.concatenate(block_ranges)
-    dead = dead_frames(ranges)
+    dead, levels_db = dead_frames(ranges), 20 * np.log10(ranges[:, 0] + 1e-9)
     zeros = long_runs(dead, MIN_ZERO_FRAMES)
     music = find_music(music_logits, zeros | keyed, toned)
     if muted is not None:
-        music &= ~long_runs(muted & ~zeros, 2 * FRAME_RATE_HZ)
+        music = own_music(music, muted & ~zeros, levels_db, speech_logits > 0, dead)
 
     masks = {"music": music, "dtmf": toned, "zeros": zeros}
     return Scene(
@@ -99,7 +99,7 @@ def detect_scene(track: Track, remove: Collection[str] = EVENT_KINDS) -> Scene:
         spectrogram,
         speech_logits,
         overlap_logits,
-        peak_levels_db=20 * np.log10(ranges[:, 0] + 1e-9),
+        peak_levels_db=levels_db,
         tones=tones,
         dead=dead,
         zeros=zeros,
@@ -136,7 +136,7 @@ def _detect_in(
 
 
 def _joined(tones: list[Tone]) -> list[Tone]:
-    """Neighbouring blocks both hear a tone on their border."""
+    """Neighbouring blocks both find a tone on their border."""
     joined: list[Tone] = []
     latest: dict[str | None, int] = {}
     for tone in sorted(tones, key=lambda tone: tone.start):
