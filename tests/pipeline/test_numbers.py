@@ -59,11 +59,19 @@ def test_a_run_goes_on_over_pauses_and_the_other_party():
 
 
 def test_speech_beside_a_run_that_gave_no_words_is_silenced_too():
-    words = said((0, "A", "it is"), (5, "A", "4111"), (14, "A", "thanks a lot"))
-    turns = Diarization([Turn(0, 1, "A"), Turn(2, 6, "A"), Turn(8, 11, "A"), Turn(14, 16, "A")])
+    words = said((0, "A", "here it is"), (5, "A", "4111"), (14, "A", "thanks a lot"))
+    turns = Diarization([Turn(0, 1.4, "A"), Turn(2, 6, "A"), Turn(8, 11, "A"), Turn(14, 16, "A")])
     spans = number_spans(Transcript(words.segments, language="en", diarization=turns))
     assert subtract([(2, 11)], spans) == []
     assert subtract([(0, 0.5), (14.4, 16)], spans) == [(0, 0.5), (14.4, 16)]
+
+
+def test_a_misheard_group_goes_and_a_question_between_numbers_stays():
+    call = said(
+        (0, "A", "4111"), (1, "B", "and the code on it?"), (4, "A", "357"), (6, "A", "I know")
+    )
+    spans = number_spans(call)
+    assert subtract([(0, 0.4), (4, 4.4), (6, 6.9), (1.5, 3)], spans) == [(1.5, 3)]
 
 
 def test_no_field_of_a_transcript_keeps_the_number(cli, tmp_path):

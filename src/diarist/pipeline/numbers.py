@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from diarist.core.records import Event
-from diarist.core.spans import Span, join_spans, touching
+from diarist.core.spans import Span, join_spans, subtract, touching
 from diarist.core.units import Seconds
 from diarist.core.words import Segment, Word, join_texts
 from diarist.results.transcript import Transcript
@@ -27,6 +27,8 @@ LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "da")
 _MIN_DIGITS = 3  # a card's security code
 _MAX_PAUSE_SECONDS = 6.0  # to find the place on the card, or to wait for "go ahead"
 _MAX_WORDS_BETWEEN = 3  # "sorry, I mean", or a digit that was misheard
+_MAX_MISHEARD_WORDS = 2  # "I know" for "nine oh"
+_BREATH_SECONDS = 0.7
 _MARGIN_SECONDS = 0.3  # a word's edges are seldom further off
 _MAX_UNHEARD_SECONDS = 15.0  # a whole card number, slowly
 
@@ -56,26 +58,50 @@ class _Heard(NamedTuple):
 def number_spans(transcript: Transcript) -> list[Span]:
     """When a number may be sounding.
 
-    A recogniser drops digits, and times the rest badly. So each run is widened over its speakers'
-    talk, as far as the words that they said before and after it.
+    A recogniser drops digits, mishears them and times them badly. So each run is widened over
+    its speakers' talk, as far as their nearest sentence of real words.
     """
     words, talk = _heard(transcript), transcript.timeline().spans()
-    spans: list[Span] = []
+    sentences, spans = _sentences(words), list[Span]()
     for first, last, speakers in _runs(words):
         start, end = words[first].start, max(word.end for word in words[first : last + 1])
-        before = _next_of(speakers, words, range(first - 1, -1, -1))
-        after = _next_of(speakers, words, range(last + 1, len(words)))
-        low = max(start - _MAX_UNHEARD_SECONDS, min(start, before.end) if before else 0)
-        high = min(end + _MAX_UNHEARD_SECONDS, max(end, after.start) if after else float("inf"))
-        unheard = [
-            (max(a, low), min(b, high))
-            for speaker in speakers
-            for a, b in touching(talk.get(speaker or "", []), low, high)
-        ]
-        spans += touching(
-            join_spans([(start, end), *unheard], _MAX_PAUSE_SECONDS), start, end + 1e-6
-        )
+        low, high = start - _MAX_UNHEARD_SECONDS, end + _MAX_UNHEARD_SECONDS
+        theirs = _during(talk, speakers, low, high)
+        others = _during(sentences, sentences.keys() - speakers, low, high)
+        said = _during(sentences, speakers, low, high)
+        low = max([low, *(min(b, start) for a, b in said if a < start)])
+        high = min([high, *(max(a, end) for a, b in said if b > end)])
+        unheard = [(max(a, low), min(b, high)) for a, b in touching(theirs, low, high)]
+        near = join_spans([(start, end), *unheard], _MAX_PAUSE_SECONDS)
+        # The other party's question between two numbers can stay.
+        spans += subtract(touching(near, start, end + 1e-6), subtract(others, theirs))
+        spans += ((word.start, word.end) for word in words[first : last + 1] if word.digits)
     return join_spans((max(0, a - _MARGIN_SECONDS), b + _MARGIN_SECONDS) for a, b in spans)
+
+
+def _sentences(words: Sequence[_Heard]) -> dict[str, list[Span]]:
+    """When each speaker says more words in one breath than misheard digits would make."""
+    groups: dict[str, list[list[_Heard]]] = defaultdict(lambda: [[]])
+    for word in words:
+        own = groups[word.speaker or ""]
+        if word.digits or (own[-1] and word.start - own[-1][-1].end > _BREATH_SECONDS):
+            own.append([])
+        if not word.digits:
+            own[-1].append(word)
+    return {
+        speaker: join_spans(
+            (group[0].start, group[-1].end)
+            for group in own
+            if sum(not (word.aside or word.doubtful) for word in group) > _MAX_MISHEARD_WORDS
+        )
+        for speaker, own in groups.items()
+    }
+
+
+def _during(
+    spans: Mapping[str, list[Span]], speakers: Iterable[str | None], start: Seconds, end: Seconds
+) -> list[Span]:
+    return join_spans(s for who in speakers for s in touching(spans.get(who or "", []), start, end))
 
 
 def masked(transcript: Transcript) -> Transcript:
@@ -198,9 +224,3 @@ def _widened(words: Sequence[_Heard], index: int, step: int) -> int:
             break
         index += step
     return index
-
-
-def _next_of(speakers: set[str | None], words: Sequence[_Heard], order: range) -> _Heard | None:
-    """The nearest real word of theirs, among as many as could be said in the time that counts."""
-    near = (words[index] for index in order[: int(10 * _MAX_UNHEARD_SECONDS)])
-    return next((word for word in near if word.speaker in speakers and not word.aside), None)
