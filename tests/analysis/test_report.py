@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 
 import diarist
-from diarist import DiaristError, Diarization, Event, Segment, Turn, Word
-from diarist.api.report import report
+from diarist import DiaristError, Diarization, Event, Segment, Turn, Word, report
 from tests.support import EXAMPLE, results
 
 CALL = Diarization(
@@ -64,6 +63,10 @@ def test_what_an_rttm_cannot_say_is_empty_and_stays_out_of_the_means(tmp_path):
     assert made.calls[2]["longest_silence_seconds"] is None
     assert made.total["hold_seconds_per_call"] == 16.5
     assert diarist.stats(diarist.load(tmp_path / "a.rttm")).music_seconds is None
+
+
+def test_music_while_the_agent_talks_is_no_hold():
+    assert report([CALL.replace(events=[Event(0.5, 6, "music")])]).total["holds"] == 0
 
 
 def test_each_agent_answers_for_their_own_part_of_a_transferred_call():
@@ -140,6 +143,16 @@ def test_agents_are_found_among_more_voices_than_are_compared_at_once():
 def test_labels_give_roles_only_where_they_say_so(labels, share):
     call = Diarization(Turn(10 * i, 10 * i + 4 + i, label) for i, label in enumerate(labels))
     assert report([call] * 6).total["agent_talk_share"] == share
+
+
+def test_a_weak_match_makes_an_agent_only_if_it_is_the_best_in_several_calls():
+    def shares(calls, **scores):
+        labels = [*scores, "SPEAKER_00"][:2]
+        call = Diarization([Turn(0, 6, labels[0]), Turn(7, 11, labels[1])], match_scores=scores)
+        return report([call.replace(method="neural")] * calls).total["agent_talk_share"]
+
+    assert [shares(1, Ana=0.9), shares(1, Ana=0.7), shares(4, Ana=0.7)] == [0.6, None, 0.6]
+    assert [shares(1, Ana=0.65, Ben=0.9), shares(1, Ana=0.9, Ben=0.9)] == [0.4, None]
 
 
 def test_channel_names_apply_to_saved_results_and_pass_over_mono_calls():
@@ -236,6 +249,17 @@ def test_metadata_as_people_save_it(tmp_path, text):
 @pytest.mark.parametrize("cells", [("1,234", "2"), ("01/02/2026", "03/02/2026"), ("+441", "2")])
 def test_an_ambiguous_column_stays_as_it_was_written(tmp_path, cells):
     assert joined(tmp_path, "file;score\n0001;{}\n0002;{}".format(*cells)) == list(cells)
+
+
+def test_one_day_past_the_twelfth_settles_the_order_of_a_date(tmp_path):
+    days = joined(tmp_path, "file,score\n0001,01/02/2026\n0002,13/02/2026")
+    assert days == [datetime.date(2026, 2, 1), datetime.date(2026, 2, 13)]
+
+
+def test_case_and_spacing_do_not_split_a_group(tmp_path):
+    (tmp_path / "m.csv").write_text("file,agent\na,Ana Li\nb,ana\xa0li", encoding="utf-8")
+    made = report([CALL.replace(name=name) for name in "ab"], metadata=tmp_path / "m.csv")
+    assert [(row["agent"], row["calls"]) for row in made.agents] == [("Ana Li", 2)]
 
 
 @pytest.mark.parametrize(

@@ -137,4 +137,6 @@ class CallDiarizer(Diarizer):
     """Leaves `channel_names` to a report, where a folder may hold calls with and without sides."""
 
     def work(self, source: Source, name: str) -> Diarization:
-        return self._named(open_recording(source, None, self.options, name), self.options)
+        result = self._named(open_recording(source, None, self.options, name), self.options)
+        # With known speakers a run resumes from files, which hold no voices; all runs must agree.
+        return result.replace(embeddings={}) if self._known else result

@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import product
 from pathlib import Path
 from statistics import median_low
 from typing import Any
@@ -30,8 +31,9 @@ _Line = tuple[int, list[str]]
 # More digits, or a zero or plus in front, make a telephone number or an identifier.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:[.,]\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
-_DAY = re.compile(r"(19|[2-9]\d)\d\d-\d\d-\d\d")  # a spreadsheet's calendar starts in 1900
-_MOMENT = re.compile(rf"{_DAY.pattern}(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
+_DAY_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y")
+_CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_FIRST_YEAR = 1900  # of a spreadsheet's calendar
 _NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _SAMPLE_CHARACTERS = 1 << 16
 
@@ -170,8 +172,17 @@ def _typed(cells: list[str], delimiter: str) -> list[Any]:
         telling = [c for c in given if re.search("[.,]", c) and not _MAYBE_THOUSANDS.fullmatch(c)]
         if not marks or (len(marks) == 1 and (telling or (marks, delimiter) == ({"."}, ","))):
             values = {c: float(c.replace(",", ".")) if marks else int(c) for c in given}
-    elif given and all(map(_MOMENT.fullmatch, given)):
-        kind = date if all(map(_DAY.fullmatch, given)) else datetime
-        with suppress(ValueError):
-            values = {cell: kind.fromisoformat(cell) for cell in given}
+    elif given:
+        values = _dates(given) or values
     return [values.get(cell) for cell in cells]
+
+
+def _dates(cells: set[str]) -> dict[str, date]:
+    """Empty unless they all fit one form and no other, as 01/02/2026 alone does not."""
+    readings: list[dict[str, date]] = []
+    for day, clock in product(_DAY_FORMS, _CLOCK_FORMS):
+        with suppress(ValueError):
+            moments = {cell: datetime.strptime(cell, day + clock) for cell in cells}
+            if min(moments.values()).year >= _FIRST_YEAR:
+                readings.append({c: m if clock else m.date() for c, m in moments.items()})
+    return readings[0] if len(readings) == 1 else {}

@@ -21,6 +21,7 @@ MIN_PARTY_SECONDS = 3.0
 _ROLE_LABEL = re.compile(r"(?:(agent)|customer|caller|client)(?:[ _]\d+)?", re.IGNORECASE)
 _UNNAMED = re.compile(rf"SPEAKER_\d+|{OTHER}")
 _MIN_AGENT_CALLS = 4  # a customer with a problem calls two or three times
+_SURE_MATCH = 0.78  # on real calls, strangers were given names at up to 0.76
 _MIN_SHARE_OF_USUAL_CALLS = 0.2  # among thousands of customers, a handful sound alike
 
 
@@ -54,6 +55,7 @@ def find_roles(results: Sequence[Diarization], by_channel: Mapping[int, str]) ->
     calls = Counter(v for own in voices for v in set(own.values()) if v not in recorded)
     busiest = [max(calls[v] for v in own.values()) for own in voices if own]
     least = max(_MIN_AGENT_CALLS, _MIN_SHARE_OF_USUAL_CALLS * median(busiest or [0]))
+    best_matches = Counter(map(_best_match, results))
     found, numbers = [], dict[int, int]()
     for result, own, talkers in zip(results, voices, parties, strict=True):
         roles = Roles(announcements={speaker for speaker in own if own[speaker] in recorded})
@@ -62,10 +64,18 @@ def find_roles(results: Sequence[Diarization], by_channel: Mapping[int, str]) ->
         sides, known = sides_of(result), _known(result)
         if len(set(sides.values())) < 2 <= len(people):  # the whole call is on one channel
             sides = {}
+        sure = [
+            speaker
+            for speaker in known
+            if result.match_scores.get(speaker, 1) >= _SURE_MATCH
+            or (speaker == _best_match(result) and best_matches[speaker] >= _MIN_AGENT_CALLS)
+        ]
+        if len(people) > 1 and set(people) <= set(sure):  # an enrolled person may be the caller
+            sure = []
         clues = {
             "channels": {s: by_channel[side] for s, side in sides.items() if side in by_channel},
             "labels": {s: role for s in result.speakers if (role := _role_in(s))},
-            "known speakers": dict.fromkeys(known, AGENT),
+            "known speakers": dict.fromkeys(sure, AGENT),
             "recurring voices": {
                 speaker: AGENT
                 for speaker, count in heard.items()
@@ -100,6 +110,11 @@ def _known(result: Diarization) -> list[str]:
     if OTHER in result.speakers or (result.method is None and len(named) < len(result.speakers)):
         return named
     return [speaker for speaker in named if speaker in result.match_scores]
+
+
+def _best_match(result: Diarization) -> str | None:
+    scores = result.match_scores
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def _announcements(parties: list[list[str]], voices: list[dict[str, int]]) -> set[int]:

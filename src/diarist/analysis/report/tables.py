@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from diarist.analysis.report.metadata import Metadata
 from diarist.analysis.report.roles import AGENT, find_roles
 from diarist.analysis.report.tally import Leg, Tally, pooled, tally_call
 from diarist.core.errors import OptionError
+from diarist.formats.fields import printable
 from diarist.results.diarization import Diarization
 
 Row = dict[str, Any]
@@ -109,13 +111,18 @@ def _together(tallies: Sequence[Tally]) -> Row:
 
 
 def _grouped(column: str, keyed: Iterable[tuple[Any, Tally]]) -> list[Row]:
-    groups = defaultdict(list)
+    """Spellings that differ only in case or spacing are one group, under the first of them."""
+    groups, spellings = defaultdict(list), dict[str, str]()
     for key, tally in keyed:
+        if isinstance(key, str):
+            plain = unicodedata.normalize("NFKC", printable(key)).casefold()
+            key = spellings.setdefault(" ".join(plain.split()), key)
         groups[key].append(tally)
 
     def order(key: Any) -> tuple[bool, Any]:  # so that voice 2 comes before voice 10
-        words = key.casefold().split() if isinstance(key, str) else None
-        return key is None, [w.zfill(20) if w.isdecimal() else w for w in words] if words else key
+        if isinstance(key, str):
+            key = [word.zfill(20) if word.isdecimal() else word for word in key.casefold().split()]
+        return key is None, key
 
     return [{column: key, **_together(groups[key])} for key in sorted(groups, key=order)]
 

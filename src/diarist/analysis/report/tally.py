@@ -75,7 +75,7 @@ def _tally(
     }
     if music is not None:  # otherwise a hold would pass for silence
         conversation = join_spans(span for own in talk.values() for span in own)
-        holds = _holds(music, conversation)
+        holds = _holds(subtract(music, talk.get(AGENT, [])), conversation)
         sound = join_spans([*music, *holds, *(span for own in spans.values() for span in own)])
         between = subtract([(conversation[0][0], conversation[-1][1])], sound) if talk else []
         tally["holds"] = [end - start for start, end in holds]
@@ -101,7 +101,10 @@ def _tally(
 
 
 def _holds(music: Sequence[Span], conversation: Sequence[Span]) -> list[Span]:
-    """Music that breaks off for a moment, with nobody coming back to the line, is one hold."""
+    """Music that breaks off for a moment, with nobody coming back to the line, is one hold.
+
+    `music` is without what plays while the agent talks, such as a customer's radio.
+    """
     breaks = [
         (end, start)
         for (_, end), (start, _) in pairwise(music)
