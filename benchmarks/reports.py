@@ -1,13 +1,16 @@
 """Roles, holds, spoken numbers and the report's speed: `python -m benchmarks.reports [PART...]`.
 
-`numbers` needs espeak-ng, and takes its recogniser from $DIARIST_WHISPER (default: base).
+`numbers` needs espeak-ng and the `training` extra. $DIARIST_WHISPER is its model (default: base).
 """
 
 import csv
 import os
 import subprocess
 import tempfile
+import wave
 from collections import Counter
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,15 +28,16 @@ from benchmarks.suites import (
 from diarist import Diarization, Event, Turn
 from diarist.analysis.report.roles import AGENT, CUSTOMER, channel_roles, find_roles
 from diarist.analysis.report.voices import VOICE_MODELS
-from diarist.api.report import report
 from diarist.audio import read_samples
 from diarist.core.spans import subtract
 from diarist.pipeline.numbers import number_spans
+from examples.make_conversation import VOICES, load_voice
 from training import augment
 from training.compose import compose
 from training.corpus import Voice
 
 RATE = 16_000
+cached_voice = cache(load_voice)
 
 
 def shared_seconds(ours, theirs):
@@ -58,15 +62,17 @@ def verdicts(results, truths, by_channel=None):
 
 
 def with_other_agents_known(paths):
-    """Each call, with the agents of all the other calls enrolled from their own channels."""
+    """Each call, with the agents of the other calls enrolled from their stereo recordings."""
     with tempfile.TemporaryDirectory() as scratch:
         for path, stereo in zip(paths, recordings("real-stereo"), strict=True):
-            diarist.enroll(scratch, path.stem, stereo, result=reference(stereo), speaker=AGENT)
+            with suppress(diarist.DiaristError):  # a clip may be refused as two people's
+                diarist.enroll(scratch, path.stem, stereo, result=reference(stereo), speaker=AGENT)
         diarizer = diarist.Diarizer(known=scratch)
         for path in paths:
-            Path(scratch, path.stem).rename(hidden := Path(scratch, ".out"))
+            (own := Path(scratch, path.stem)).mkdir(exist_ok=True)
+            own.rename(hidden := Path(scratch, ".out"))
             yield diarizer(path)
-            hidden.rename(Path(scratch, path.stem))
+            hidden.rename(own) if any(hidden.iterdir()) else hidden.rmdir()
 
 
 def composed_week(calls=36, agents=4, seed=0):
@@ -106,7 +112,7 @@ def roles():
 def holds():
     def row(suite):
         paths = recordings(suite)
-        found = report(diarize_files(diarist.Diarizer(), paths)).total
+        found = diarist.report(diarize_files(diarist.Diarizer(), paths)).total
         music = [e for path in paths for e in reference(path).events if e.kind == "music"]
         true_seconds = float(sum(event.duration for event in music))
         return [suite, len(music), found["holds"], true_seconds, found["hold_seconds"]]
@@ -123,15 +129,37 @@ REQUESTS = [
 ]
 
 
-def say(text, voice, speed):
-    command = ["espeak-ng", "-v", voice, "-s", str(speed), "--stdout", text]
-    wave = subprocess.run(command, check=True, capture_output=True).stdout
-    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
-        file.write(wave[:4] + (len(wave) - 8).to_bytes(4, "little") + wave[8:40])
-        file.write((len(wave) - 44).to_bytes(4, "little") + wave[44:])
-        file.flush()
-        samples = read_samples(Path(file.name))
-    loud = np.flatnonzero(abs(samples) > 0.01)
+def espeak_voices(rng):
+    """Robotic, and hard to recognise over a telephone."""
+    accents = ("en-us", "en-gb", "en-gb-scotland", "en-gb-x-rp")
+
+    def voice(name, speed):
+        return lambda text, path: subprocess.run(
+            ["espeak-ng", "-v", name, "-s", str(speed), "-w", path, text], check=True
+        )
+
+    return [
+        voice(f"{rng.choice(accents)}+{kind}{rng.integers(1, 5)}", rng.integers(130, 175))
+        for kind in rng.permutation(["m", "f"])
+    ]
+
+
+def piper_voices(rng):
+    def voice(name):
+        def write(text, path):
+            with wave.open(str(path), "wb") as file:
+                cached_voice(VOICES[name]).synthesize_wav(text, file)
+
+        return write
+
+    return list(map(voice, rng.permutation(["Linda", "John"])))
+
+
+def say(text, voice):
+    with tempfile.TemporaryDirectory() as scratch:
+        voice(text, path := Path(scratch, "said.wav"))
+        samples = read_samples(path)
+    loud = np.flatnonzero(abs(samples) > 0.02 * abs(samples).max())
     return augment.at_level(samples[loud[0] : loud[-1]], -24)
 
 
@@ -144,17 +172,13 @@ def spelt(rng, digits):
     return " ".join(words)
 
 
-def call_with_numbers(rng):
+def call_with_numbers(rng, voices):
     """Telephone samples, the span of each group of digits, and the spans of other speech."""
-    accents = ("en-us", "en-gb", "en-gb-scotland", "en-gb-x-rp")
-    agent, customer = (
-        (f"{rng.choice(accents)}+{kind}{rng.integers(1, 5)}", rng.integers(130, 175))
-        for kind in rng.permutation(["m", "f"])
-    )
+    agent, customer = voices(rng)
     parts, groups, other = [], [], []
 
     def add(text, who, spans, pause):
-        parts.extend([np.zeros(int(pause * RATE), np.float32), say(text, *who)])
+        parts.extend([np.zeros(int(pause * RATE), np.float32), say(text, who)])
         end = sum(map(len, parts)) / RATE
         spans.append((end - len(parts[-1]) / RATE, end))
 
@@ -176,20 +200,26 @@ def numbers(calls=10):
     transcriber = diarist.Transcriber(
         model=os.environ.get("DIARIST_WHISPER", "base"), language="en"
     )
-    rng, whole, seconds = np.random.default_rng(0), [], Counter()
-    for _ in range(calls):
-        samples, groups, other = call_with_numbers(rng)
-        silenced = number_spans(transcriber(samples, RATE))
-        whole += (not subtract([group], silenced) for group in groups)
-        for name, spans in (("digits", groups), ("other", other)):
-            seconds[name] += shared_seconds(spans, spans)
-            seconds[f"{name} silenced"] += shared_seconds(spans, silenced)
-    rows = [["groups of digits silenced from end to end", f"{sum(whole)} of {len(whole)}"]]
-    rows += (
-        [f"{title} silenced, by time", f"{seconds[f'{name} silenced'] / seconds[name]:.1%}"]
-        for name, title in (("digits", "digits"), ("other", "other speech"))
+
+    def row(name, voices):
+        rng = np.random.default_rng(0)
+        made = (call_with_numbers(rng, voices) for _ in range(calls))
+        return [name, *recall((transcriber(samples, RATE), *spans) for samples, *spans in made)]
+
+    print_table(
+        ["voices", "groups wholly silenced", "digits' time silenced", "other speech silenced"],
+        [row("Piper", piper_voices), row("espeak-ng", espeak_voices)],
     )
-    print_table(["synthesised calls", ""], rows)
+
+
+def recall(calls):
+    whole, said, gone = [], np.zeros(2), np.zeros(2)
+    for transcript, *kinds in calls:
+        silenced = number_spans(transcript)
+        whole += (not subtract([group], silenced) for group in kinds[0])
+        said += [shared_seconds(spans, spans) for spans in kinds]
+        gone += [shared_seconds(spans, silenced) for spans in kinds]
+    return [f"{sum(whole)} of {len(whole)}", *(f"{share:.1%}" for share in gone / said)]
 
 
 def made_up_call(rng, index):
