@@ -290,6 +290,7 @@ def test_no_voice_is_on_disk_at_any_moment(tmp_path, people):
     options = {"end": 12, "progress": look, "threads": 1, "overwrite": True}
     report(tmp_path / "calls", tmp_path / "out" / "week.csv", **options)
     assert not kept
+    (people / "John.WAV").unlink()
     made = report(tmp_path / "calls", tmp_path / "out" / "week.csv", known=people, **options)
     assert [row["roles_from"] for row in made.calls] == ["known speakers"] * 2
     assert kept
