@@ -89,18 +89,6 @@ def events():
     )
 
 
-def stereo():
-    def row(mode):
-        return [
-            mode,
-            score_suite(
-                "stereo", diarize_files(diarist.Diarizer(channels=mode), recordings("stereo"))
-            ).pooled.der,
-        ]
-
-    print_table(["channels", "DER"], map(row, ("auto", "mix")))
-
-
 def hdm():
     steps = {"basic": 37.33, "+ music": 26.43, "+ zeros": 22.51, "+ DTMF": 22.46}
 
@@ -137,4 +125,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_parts(events, stereo, hdm, speed)
+    run_parts(events, hdm, speed)
