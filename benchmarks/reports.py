@@ -25,7 +25,7 @@ from benchmarks.suites import (
     reference,
     run_parts,
 )
-from diarist import Diarization, Event, Turn
+from diarist import Diarization, Event, Segment, Turn, Word
 from diarist.analysis.report.roles import AGENT, CUSTOMER, channel_roles, find_roles
 from diarist.analysis.report.voices import VOICE_MODELS
 from diarist.audio import read_samples
@@ -234,27 +234,42 @@ def made_up_call(rng, index):
     return Diarization(turns, events, name=f"{index:05d}", method="neural")
 
 
-def saved_week(folder, calls):
+def with_words(result):
+    """Two and a half words a second."""
+
+    def said(turn):
+        edges = np.arange(turn.start, turn.end, 0.4).round(3).tolist()
+        words = (Word(" word", t, t + 0.25, turn.speaker, confidence=0.9) for t in edges)
+        return Segment(turn.start, turn.end, tuple(words), turn.speaker)
+
+    return result.replace(segments=map(said, result))
+
+
+def saved_week(folder, calls, words):
     rng, lines = np.random.default_rng(0), ["file,agent,team"]
     for index in range(calls):
         result = made_up_call(rng, index)
+        result = with_words(result) if words else result
         result.save(folder / "results" / f"{result.name}.json")
         lines.append(f"{result.name}.wav,Agent {index % 20},Team {index % 4}")
     (folder / "calls.csv").write_text("\n".join(lines))
 
 
 def speed():
-    def row(calls):
+    def row(calls, words):
         with tempfile.TemporaryDirectory() as scratch:
-            saved_week(folder := Path(scratch), calls)
+            saved_week(folder := Path(scratch), calls, words)
             arguments = (folder / "results", "--metadata", folder / "calls.csv", "--by", "team")
             runs = [
                 fastest_command("report", *arguments, "-o", folder / name, "--overwrite", runs=1)
                 for name in ("week.xlsx", "week.html")
             ]
-        return [f"{calls:,}", runs[0][0], runs[1][0], round(runs[0][1])]
+        return [f"{calls:,}" + ", with words" * words, runs[0][0], runs[1][0], round(runs[0][1])]
 
-    print_table(["saved results", "xlsx, s", "HTML, s", "peak MB"], map(row, (2_000, 20_000)))
+    print_table(
+        ["saved results", "xlsx, s", "HTML, s", "peak MB"],
+        map(row, (2_000, 20_000, 2_000), (False, False, True)),
+    )
 
 
 if __name__ == "__main__":

@@ -296,3 +296,14 @@ def test_no_voice_is_on_disk_at_any_moment(tmp_path, people):
     assert kept
     assert not any("embeddings" in document for document in kept)
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["week.csv"]
+
+
+def test_saved_words_are_counted_within_the_stretch(tmp_path):
+    turns = [Turn(0, 30, "agent"), Turn(30, 60, "customer")]
+    lines = (
+        diarist.Segment(t.start, t.end, (diarist.Word(" word"),) * count, t.speaker)
+        for t, count in zip(turns, (60, 30), strict=True)
+    )
+    Diarization(turns, segments=lines).save(tmp_path / "call.json")
+    total = diarist.report(tmp_path, start=15).total
+    assert (total["agent_words_per_minute"], total["customer_words_per_minute"]) == (120, 60)

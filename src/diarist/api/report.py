@@ -108,7 +108,7 @@ def _results(
         [place for place in given if not isinstance(place, Diarization)],
         besides=None if metadata is None else metadata.path,
     )
-    batch = sources.read(options, scheduler, also=["channel_names"])
+    batch = sources.read(options, scheduler, also=["channel_names"], words=False)
     batch.results[:0] = (narrowed(result, options) for result in held)
     if sources.audio:
         from diarist.api.diarizer import CallDiarizer

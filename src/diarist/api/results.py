@@ -11,9 +11,9 @@ from typing import Annotated, Any, TypedDict, TypeVar
 
 from diarist import formats
 from diarist.batch.ledger import FAILURES
-from diarist.core.declarations import Option, refuse
+from diarist.core.declarations import Option, picked, refuse
 from diarist.core.errors import FormatError
-from diarist.core.options import DiarizeOptions, stretch
+from diarist.core.options import DecodeOptions, DiarizeOptions, stretch
 from diarist.core.spans import MAX_SECONDS
 from diarist.formats.rttm import as_field
 from diarist.formats.tier_roles import TierChoice
@@ -162,6 +162,7 @@ def one_named(results: Mapping[str, Diarization], name: str, origin: object) -> 
 
 def check_usable_on_result(options: Mapping[str, Any], also: Iterable[str] = ()) -> None:
     """Refuse what only diarizing could obey. `also` names the options that the caller uses."""
+    stretch(picked(DecodeOptions, options))
     usable = ("start", "end", "exclusive", "threads", *also)
     refuse(
         DiarizeOptions,

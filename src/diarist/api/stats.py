@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ from diarist.batch.task import Task
 from diarist.core.declarations import picked, public, refuse
 from diarist.core.errors import FormatError, OptionError
 from diarist.core.options import DiarizeOptions
+from diarist.core.words import Segment, Word
 from diarist.formats.tier_roles import TierChoice
 from diarist.results.diarization import Diarization, load
 from diarist.runtime.files import PathLike, is_hidden, is_media, walk, write_bytes
@@ -48,6 +50,7 @@ def stats(result: Diarization) -> analysis.Stats:
 def collect(
     sources: PathLike | Iterable[PathLike],
     *,
+    words: bool = True,
     resume_beside: PathLike | None = None,
     scheduler: str | None = None,
     progress: OnProgress | None = None,
@@ -57,6 +60,8 @@ def collect(
 
     Parameters
     ----------
+    words
+        False blanks the words of saved results, which saves most of their memory.
     resume_beside
         The file that will be made of the results. Those of a folder are kept beside it until the
         last is done, so that a killed run resumes, and its failures are listed there.
@@ -64,7 +69,7 @@ def collect(
         The address of a Dask scheduler whose workers do the diarizing.
     """
     found = Sources([sources] if isinstance(sources, PathLike) else sources)
-    batch = found.read(options, scheduler)
+    batch = found.read(options, scheduler, words=words)
     if found.audio:
         from diarist.api.diarizer import Diarizer
 
@@ -83,9 +88,22 @@ class Sources:
         self._several, self._besides = len(given) > 1, besides
 
     def read(
-        self, options: ResultOptions, scheduler: str | None, also: Iterable[str] = ()
+        self,
+        options: ResultOptions,
+        scheduler: str | None,
+        also: Iterable[str] = (),
+        *,
+        words: bool = True,
     ) -> Batch[Diarization]:
-        """`also` names the options that the caller itself obeys."""
+        """`also` names the options that the caller itself obeys.
+
+        Words take far more memory than turns, so without `words` only their number is kept.
+        """
+
+        def kept(result: Diarization) -> Diarization:
+            result = narrowed(result, options)
+            return result if words or not result.segments else _with_blank_words(result)
+
         if self.saved:
             check_usable_on_result(options, also)
         else:
@@ -96,16 +114,21 @@ class Sources:
         with TierChoice(options.get("tiers")) as tiers:
             for place in map(Path, self.saved):
                 with batch.trying(str(place)):
-                    self._read_into(batch, place, tiers)
-        batch.results = [narrowed(result, options) for result in batch.results]
+                    self._read_into(batch, place, tiers, kept)
         return batch
 
-    def _read_into(self, batch: Batch[Diarization], place: Path, tiers: TierChoice) -> None:
+    def _read_into(
+        self,
+        batch: Batch[Diarization],
+        place: Path,
+        tiers: TierChoice,
+        kept: Callable[[Diarization], Diarization],
+    ) -> None:
         def read(path: Path) -> list[tuple[str, Diarization]]:
             other = self._besides
             if other and path.name == other.name and path.samefile(other):
                 return []
-            return named_results(path, tiers=tiers)
+            return [(name, kept(result)) for name, result in named_results(path, tiers=tiers)]
 
         top = f"{place.resolve().name}/" if place.is_dir() and self._several else ""
         held = list(read_under(place, read, on_error=batch.fail))
@@ -135,6 +158,15 @@ class Sources:
         batch.results += diarized.results
         batch.read += diarized.read
         batch.failures |= diarized.failures
+
+
+def _with_blank_words(result: Diarization) -> Diarization:
+    counts = Counter(w.speaker or s.speaker for s in result.segments for w in s.words)
+    return result.replace(
+        segments=(
+            Segment(result.start, result.end, (Word(""),) * n, who) for who, n in counts.items()
+        )
+    )
 
 
 def _holds_results(path: Path) -> bool:

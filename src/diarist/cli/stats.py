@@ -61,7 +61,12 @@ def command(
         check_plot(plot, overwrite=overwrite)
     with progress_bar("diarizing") as progress:
         batch = collect(
-            sources, resume_beside=output, scheduler=scheduler, progress=progress, **options
+            sources,
+            words=False,
+            resume_beside=output,
+            scheduler=scheduler,
+            progress=progress,
+            **options,
         )
     if recordings := list(map(stats, batch.results)):
         write_out(_dumps(recordings, name), output, [*inputs, *batch.read], overwrite=overwrite)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
-from diarist.core.spans import check_span
+from diarist.core.spans import MAX_SECONDS, check_span
 from diarist.core.words import Segment, Word, space_between, split_words
 from diarist.formats.fields import parse_each
 from diarist.formats.json_fields import member, read_span
@@ -58,10 +58,9 @@ def label(record: dict[str, Any], key: str) -> str | None:
 
 def _time(record: dict[str, Any], key: str) -> float | None:
     """WhisperX gives NaN to a word that it could not align."""
-    if isinstance(value := record.get(key), float) and math.isnan(value):
-        return None
-    time: float | None = member(record, key, int, float, required=False)
-    return time
+    if type(value := record.get(key)) is float and not abs(value) > MAX_SECONDS:
+        return None if math.isnan(value) else value
+    return cast(float | None, member(record, key, int, float, required=False))
 
 
 def _confidence(record: dict[str, Any]) -> float | None:
