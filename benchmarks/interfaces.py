@@ -1,6 +1,6 @@
 """Every feature that takes audio, through Python, the command and HTTP. Needs FFmpeg.
 
-`python -m benchmarks.interfaces [ten_seconds] [ten_minutes] [ten_hours]`
+`python -m benchmarks.interfaces [ten_seconds] [ten_minutes] [transcribing] [ten_hours]`
 """
 
 import shutil
@@ -61,6 +61,7 @@ def features(audio, words, people, out, client):
         ),
         "stats": (lambda: diarist.stats(diarist.diarize(audio)), [audio]),
         "split": (lambda: diarist.split(audio, out), [audio, "-o", out]),
+        "redact": (lambda: diarist.redact(audio, out / "a.wav"), [audio, "-o", out / "a.wav"]),
         "track": (lambda: diarist.track(audio, known=people), [audio, "--known", people]),
         "link": (lambda: diarist.link([audio]), [audio, "-o", f"{out}/"]),
         "enroll": (
@@ -119,6 +120,24 @@ def ten_minutes():
     whole_table(600, 6, runs=1)
 
 
+def transcribing():
+    """With base, on WAV. The service is asked through OpenAI's endpoint."""
+
+    def row(seconds, speakers):
+        audio = long_recording(seconds, speakers)
+        files = {"file": audio.read_bytes()}
+        asked = partial(httpx.post, files=files, data={"model": "whisper-1"}, timeout=900)
+        times = (
+            timed(diarist.transcribe, audio, model="base")[0],
+            command("transcribe", audio, "--model", "base")[0],
+            timed(lambda: asked(f"{address}/v1/audio/transcriptions").raise_for_status())[0],
+        )
+        return [seconds, *times]
+
+    with tempfile.TemporaryDirectory() as state, service(state, "--model", "base") as (_, address):
+        print_table(["audio, s", *INTERFACES], (row(*case) for case in [(10, 2), (600, 6)]))
+
+
 def ten_hours():
     """Each feature once, and `diarize` thrice, turning through the files and interfaces."""
     with stopwatch(36_000, 50) as (names, measure):
@@ -130,4 +149,4 @@ def ten_hours():
 
 
 if __name__ == "__main__":
-    run_parts(ten_seconds, ten_minutes, ten_hours)
+    run_parts(ten_seconds, ten_minutes, transcribing, ten_hours)

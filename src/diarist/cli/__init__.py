@@ -98,6 +98,7 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # so that these too save, and leave no partial file
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
+    gc.set_threshold(50_000)  # records hold no cycles, and searching them takes a third of reading
     status = run(sys.argv[1:])
     if status == INTERRUPTED:  # do not wait for a worker that is blocked on its input
         os._exit(status)

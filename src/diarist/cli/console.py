@@ -7,10 +7,15 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from diarist.core.errors import OptionError, OutputError
 from diarist.runtime.files import check_output, identities, write_bytes
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _ZIP = b"PK\x03\x04"  # how Word and Excel files begin
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -47,18 +52,26 @@ def format_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
 ) -> str:
     """Aligned columns: text to the left, then numbers to the right."""
-    from rich.console import Console
+    from rich.cells import cell_len
     from rich.table import Table
     from rich.text import Text
 
     table, cells = Table(box=None, pad_edge=False, show_header=False), [header, *rows]
     columns = [[printable(str(cell)) for cell in column] for column in zip(*cells, strict=True)]
-    for index in range(len(columns)):
-        table.add_column(justify="left" if index < text_columns else "right", no_wrap=True)
+    for index, column in enumerate(columns):
+        justify: Literal["left", "right"] = "left" if index < text_columns else "right"
+        table.add_column(justify=justify, no_wrap=True, width=max(map(cell_len, column)))
     # A column is one cell of many lines, which Rich lays out several times as fast as many rows.
     table.add_row(*(Text("\n".join(column)) for column in columns))
-    lines = Console(width=1 << 20).render_lines(table, pad=False)
-    return "".join("".join(part.text for part in line).rstrip() + "\n" for line in lines)
+    text = "".join(part.text for part in _endless_console().render(table))
+    return "".join(f"{line.rstrip()}\n" for line in text.split("\n")[:-1])
+
+
+@cache
+def _endless_console() -> Console:
+    from rich.console import Console
+
+    return Console(width=1 << 20, height=1)
 
 
 def emit_table(

@@ -19,6 +19,13 @@ def parse_time(text: str) -> Seconds:
     >>> [parse_time(text) for text in ("75.5", "75,5", "1:15.5", "0:01:15,5", "1,075.5")]
     [75.5, 75.5, 75.5, 75.5, 1075.5]
     """
+    if (
+        text.isascii()
+        and text.replace(".", "", 1).isdecimal()
+        and len(text) < 40
+        and (plain := float(text)) <= MAX_SECONDS
+    ):
+        return round(plain, 9)  # nearly every time in a file, at a fifth of the cost
     text = text.strip()
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")

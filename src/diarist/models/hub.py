@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from diarist.core.errors import ModelError, ModelUnavailableError
@@ -134,6 +133,8 @@ def obtain(pin: Pin, *, insist: bool) -> ModelFile:
 def download(pin: Pin) -> ModelFile:
     """Into the cache, unless it is whole there. An interrupted download carries on."""
     from diarist.models.transfer import TransferError
+
+    from filelock import FileLock  # slow to import, and most runs download nothing
 
     target = pin.cached_path
     marker = target.with_suffix(".failed")
