@@ -14,7 +14,7 @@ from diarist import Diarization, Turn
 from diarist.analysis.attribute import assign_speakers
 from diarist.core.errors import DiaristError, FormatError
 from diarist.results.transcript import as_transcript, load_transcript
-from tests.support import DATA, ffmpeg, needs, needs_shared, spans
+from tests.support import DATA, EXAMPLE, ffmpeg, needs, needs_shared, spans
 
 
 @pytest.fixture
@@ -287,6 +287,7 @@ def test_what_is_no_transcript_is_refused(given):
 def test_files_that_were_once_misread():
     folder = DATA / "faults/text"
     counts = {"rolling.vtt": 17, "highlighted.srt": 5, "words-only.json": 6, "named-cues.vtt": 27}
-    assert {name: len(load_transcript(folder / name).words) for name in counts} == counts
+    turns = EXAMPLE.with_suffix(".rttm")
+    assert {name: len(diarist.attribute(folder / name, turns).words) for name in counts} == counts
     assert diarist.load(folder / "whole-confidence.rttm").speakers == ("ana", "ben")
     assert len(diarist.load(folder / "labels.txt")) == 3

@@ -84,7 +84,8 @@ def _check_same_recording(
 ) -> None:
     stray = np.mean(speech.distance(times.mean(axis=1)) > _STRAY_SECONDS)
     beyond = np.mean(times[:, 0] > result.end + _STRAY_SECONDS)
-    covered, total = speech.before(np.array([times.max(), np.inf]))
+    end = max(times.max(), *(segment.end for segment in transcript))
+    covered, total = speech.before(np.array([end, np.inf]))
     if stray > 0.5 or beyond > 0.15 or (covered < total / 4 and total - covered > 20):
         raise FormatError(
             f"{transcript.name}: seems to belong to another recording: its words run to"

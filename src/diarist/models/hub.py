@@ -132,9 +132,9 @@ def obtain(pin: Pin, *, insist: bool) -> ModelFile:
 
 def download(pin: Pin) -> ModelFile:
     """Into the cache, unless it is whole there. An interrupted download carries on."""
-    from diarist.models.transfer import TransferError
-
     from filelock import FileLock  # slow to import, and most runs download nothing
+
+    from diarist.models.transfer import TransferError
 
     target = pin.cached_path
     marker = target.with_suffix(".failed")
