@@ -18,6 +18,7 @@ from diarist.pipeline.transcribe.speech import Side, Utterance, find_speech
 from diarist.pipeline.transcribe.windows import Window, pack
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
+from diarist.runtime.memory import release_freed_memory
 from diarist.runtime.workers import parallel_map, stage
 
 
@@ -35,6 +36,7 @@ def transcribe_recording(
     language = check_request(recogniser, language, vocabulary)
     with stage(0.03):
         sides = find_speech(recording, result, channels)
+    release_freed_memory()
     with stage(0.03):
         if language:
             languages = [dict.fromkeys(side.utterances, language) for side in sides]
