@@ -42,6 +42,7 @@ def test_a_folder_becomes_named_transcripts_and_a_document(page, tmp_path):
     shutil.copy(EXAMPLE, folder / "<b>first.opus")
     (folder / "broken.mp3").write_text("not audio")
     (folder / "notes.txt").write_text("not a recording")
+    expect(page.get_by_label("Language")).to_contain_text("Bashkir")  # not every browser names it
     page.get_by_label("Language").select_option(label="English")
     drop(page, folder.parent)
     expect(page.locator(".row .name")).to_have_text(["broken", "<b>first", "Garden committee"])

@@ -1,9 +1,6 @@
 import { setup } from "./api";
 
-const names = new Intl.DisplayNames("en", { type: "language" });
-const languages = setup.languages
-  .map((code) => [names.of(code)!, code] as const)
-  .sort(([a], [b]) => a.localeCompare(b));
+const languages = Object.entries(setup.languages).sort(([, a], [, b]) => a.localeCompare(b));
 
 export function Language({
   value,
@@ -24,7 +21,7 @@ export function Language({
         onChange={(event) => onChange?.(event.currentTarget.value)}
       >
         <option value="">Find out</option>
-        {languages.map(([name, code]) => (
+        {languages.map(([code, name]) => (
           <option key={code} value={code}>
             {name}
           </option>

@@ -11,7 +11,7 @@ export interface Setup extends Accepts {
   readonly signedIn: boolean;
   /** Why nothing can be transcribed, if that is so. */
   readonly noWords: string | null;
-  readonly languages: readonly string[];
+  readonly languages: Readonly<Record<string, string>>;
   readonly formats: readonly string[];
 }
 

@@ -47,7 +47,7 @@ def create_app(
 
     @app.get("/")
     def page(request: Request) -> HTMLResponse:
-        abilities = {"noWords": models.no_words, "languages": [*NAMES], "formats": export_formats()}
+        abilities = {"noWords": models.no_words, "languages": NAMES, "formats": export_formats()}
         return HTMLResponse(html_page("app", upload_settings(request, MAX_UPLOAD_MB) | abilities))
 
     return app
