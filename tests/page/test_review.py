@@ -97,6 +97,21 @@ def test_a_corrected_word_keeps_its_times(page, tmp_path):
     assert "Ana: I rang the <b>roofer" in exported(page, tmp_path / "talk.txt").read_text()
 
 
+def test_the_caret_keeps_a_move_made_just_as_the_marked_word_changes(page):
+    page.add_init_script("Audio = class extends Audio { constructor() { self.heard = super(); } }")
+    page.reload()
+    page.locator(".paragraph p").first.click()
+    page.evaluate("""() => {
+        getSelection().collapse(document.querySelectorAll(".paragraph p")[1], 0);
+        heard.currentTime = 0.3;
+        heard.dispatchEvent(new Event("timeupdate"));
+        heard.currentTime = 25;
+        heard.dispatchEvent(new Event("timeupdate"));
+    }""")
+    page.keyboard.type("Oh. ")
+    expect(page.locator(".paragraph p").nth(1)).to_contain_text("Oh. ")
+
+
 def test_selected_words_change_speaker_and_the_turns_follow(page, turns):
     click_word(page, "Thursday", 2)
     page.locator(".popup").get_by_role("button", name="Someone new").click()

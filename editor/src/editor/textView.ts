@@ -133,6 +133,8 @@ export class TextView {
   }
 
   private redraw(): void {
+    // The browser reports a moved caret a little later, and drawing first would put it back.
+    document.dispatchEvent(new Event("selectionchange"));
     this.view.updateState(this.view.state);
   }
 
