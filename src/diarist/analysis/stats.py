@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import StatisticsError, correlation, median
 
 from diarist.analysis.floor import Floor
-from diarist.core.spans import Span, join_spans
+from diarist.core.spans import Span, join_spans, length
 from diarist.core.units import Seconds
 from diarist.results.diarization import Diarization
 
@@ -40,10 +40,6 @@ class Stats:
     speakers: tuple[SpeakerStats, ...]
     follows: dict[str, dict[str, int]]
     """`follows[a][b]` is how often a turn of a's is followed by one of b's."""
-
-
-def length(spans: Sequence[Span]) -> Seconds:
-    return sum(end - start for start, end in spans)
 
 
 def _shared_length(ours: Sequence[Span], theirs: Sequence[Span]) -> Seconds:

@@ -25,6 +25,7 @@ from diarist.runtime.files import (
     identities,
     is_media,
     media_files,
+    names_folder,
     write_bytes,
 )
 
@@ -124,7 +125,7 @@ def convert(
     """
     origin, place, converter = Path(source), Path(target), Converter(format, media)
     batch: Batch[Timeline] = Batch()
-    to_folder = place.is_dir() or os.fspath(target).endswith(("/", os.sep))
+    to_folder = names_folder(target)
     with TierChoice(options.get("tiers")) as tiers:
         if origin.is_dir():
             if not to_folder and place.suffix.lower() in map(str.lower, _SUFFIXES):

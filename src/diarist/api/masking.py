@@ -20,6 +20,7 @@ from diarist.runtime.files import (
     check_output,
     identities,
     is_media,
+    names_folder,
     visible_paths,
     write_bytes,
 )
@@ -50,7 +51,7 @@ def mask_files(
     """A folder is mirrored, each file in its own format unless `format` says otherwise."""
     require_extra("text_to_num", "transcribe")
     place, batch = Path(output), Batch[Transcript]()
-    to_folder = source.is_dir() or place.is_dir() or os.fspath(output).endswith(("/", os.sep))
+    to_folder = source.is_dir() or names_folder(output)
     if source.is_dir() and transcripts.is_transcript(place) and not place.is_dir():
         raise OptionError(f"{place}: several inputs need a folder, as in -o {place.stem}/")
     chosen = format and transcripts.output_format(None, format)

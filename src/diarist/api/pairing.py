@@ -51,7 +51,7 @@ class TurnSource:
                 raise OptionError("embeddings come from diarizing, so give only the audio")
             check_usable_on_result(options, self._also)
             with TierChoice(options.get("tiers")) as tiers:
-                self._given = gather(result, tiers)
+                self.given = gather(result, tiers)
 
     def load(self) -> None:
         if self._diarizer:
@@ -60,12 +60,12 @@ class TurnSource:
     def dependencies(self) -> object:
         if self._diarizer:
             return self._diarizer.dependencies()
-        text = "".join(formats.dumps([result], "json") for result in self._given.values())
+        text = "".join(formats.dumps([result], "json") for result in self.given.values())
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
     def check_count(self, recordings: int) -> None:
         in_folder = isinstance(self._origin, str | os.PathLike) and os.path.isdir(self._origin)
-        if not self._diarizer and not in_folder and len(self._given) == 1 < recordings:
+        if not self._diarizer and not in_folder and len(self.given) == 1 < recordings:
             raise OptionError(f"{self._origin}: describes one recording; give a folder of results")
 
     def __call__(
@@ -77,7 +77,7 @@ class TurnSource:
             )
         options = with_defaults(DiarizeOptions, self.options, overrides or {})
         check_usable_on_result(options, self._also)
-        found = one_named(self._given, recording.name, self._origin)
+        found = one_named(self.given, recording.name, self._origin)
         last = max((turn.end for turn in found), default=0)
         if options["end"] is None and last > recording.end + _LENGTH_SLACK_SECONDS:
             raise FormatError(

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Unpack
 
 from diarist.api.masking import MaskingTranscriber, holds_transcripts, mask_files
 from diarist.api.pairing import TurnSource
-from diarist.api.results import TierOptions, gather
+from diarist.api.results import TierOptions
 from diarist.api.sources import open_recording
 from diarist.api.transcriber import Transcriber
 from diarist.audio import Recording, Source
@@ -42,12 +42,18 @@ from diarist.core.options import (
 from diarist.core.spans import Span
 from diarist.formats import choose_format, transcripts
 from diarist.formats.rttm import as_field
-from diarist.formats.tier_roles import TierChoice
 from diarist.pipeline.numbers import number_spans
 from diarist.pipeline.redact import redacted
 from diarist.results.diarization import Diarization
 from diarist.results.transcript import Transcript
-from diarist.runtime.files import Blob, PathLike, check_output, identities, write_bytes
+from diarist.runtime.files import (
+    Blob,
+    PathLike,
+    check_output,
+    identities,
+    names_folder,
+    write_bytes,
+)
 from diarist.runtime.workers import OnProgress, advance, stage
 from diarist.speakers.known import KnownFolder
 
@@ -98,14 +104,14 @@ def _span(given: str | Sequence[Time]) -> Span:
     return span
 
 
-def _transcriber_for(options: RedactOptions) -> Transcriber | None:
+def _transcriber_for(options: RedactOptions, turns_of: TurnSource | None) -> Transcriber | None:
     """None if no words are needed, or if every result has them."""
     if not options["numbers"]:
         refuse(_HearingOptions, options, "without numbers")
         return None
     require_extra("text_to_num", "transcribe")
-    if (given := options["result"]) is not None:
-        results = gather(given, TierChoice(options["tiers"])).values()
+    if turns_of and options["result"] is not None:
+        results = turns_of.given.values()
         if all(result.segments or not result.turns for result in results):
             refuse(_HearingOptions, options, "for a result that has its words")
             return None
@@ -131,7 +137,7 @@ class Redactor(Task[Blob]):
             self._turns_of = TurnSource(options["result"], options)
         else:
             refuse(_FindingOptions, options, "without a speaker or numbers", unless=["threads"])
-        self._transcriber = _transcriber_for(options)
+        self._transcriber = _transcriber_for(options, self._turns_of)
         if (known := options["known"]) and self._speakers:  # a misspelt name would silence nothing
             for name in self._speakers:
                 if not name.startswith("SPEAKER_"):
@@ -267,7 +273,7 @@ def redactor_for(
     source: object, output: PathLike, format: str | None, options: RedactOptions
 ) -> Redactor | MaskingTranscriber:
     """For the format that is asked for, or that the output's suffix names."""
-    to_folder = os.path.isdir(output) or os.fspath(output).endswith(("/", os.sep))
+    to_folder = names_folder(output)
     to_folder |= not Path(output).suffix or (isinstance(source, PathLike) and os.path.isdir(source))
     suffixes = _SUFFIXES | (transcripts.SUFFIXES if options.get("numbers") else {})
     chosen = choose_format(None if to_folder else Path(output), format, suffixes)

@@ -151,9 +151,14 @@ def paired_names(wanted: Collection[str], offered: Collection[str]) -> dict[str,
     return pairs | {n[0]: o for o, n in claims.items() if len(n) == len(candidates[n[0]]) == 1}
 
 
+def is_one(origin: object, held: Collection[str]) -> bool:
+    """A single recording, which needs no name unless it was found in a folder."""
+    return len(held) == 1 and not (isinstance(origin, PathLike) and os.path.isdir(origin))
+
+
 def one_named(results: Mapping[str, Diarization], name: str, origin: object) -> Diarization:
     """The only recording of a file or a list, or else the one with this identity."""
-    if len(results) == 1 and not (isinstance(origin, PathLike) and os.path.isdir(origin)):
+    if is_one(origin, results):
         return next(iter(results.values()))
     for found in paired_names([as_field(name)], results).values():
         return results[found]

@@ -65,6 +65,6 @@ def review(
         found = found.crop(recording.start, recording.end)
         if transcript:
             return build_page(recording, found, assign_speakers(transcript, found))
-        return build_page(recording, found, Transcript.of(found) if found.segments else None)
+        return build_page(recording, found)
 
     write_bytes(path, workers.run(run, progress), overwrite=overwrite)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -17,7 +16,7 @@ from diarist.analysis.change_score import ChangeScore, change_times
 from diarist.analysis.identification import TrackingScore, score_tracking
 from diarist.analysis.score import Alignment, Score, score_alignment
 from diarist.analysis.word_errors import WordScore
-from diarist.api.results import Results, by_identity, gather, paired_names, read_under
+from diarist.api.results import Results, by_identity, gather, is_one, paired_names, read_under
 from diarist.core.declarations import Time, public, seconds
 from diarist.core.errors import FormatError
 from diarist.core.records import Change
@@ -52,10 +51,6 @@ class Report(Generic[Scored]):
         return reduce(add, self.files.values())
 
 
-def _is_one(side: object, held: Mapping[str, Any]) -> bool:
-    return len(held) == 1 and not (isinstance(side, PathLike) and os.path.isdir(side))
-
-
 def _matched(
     reference: Results,
     references: Mapping[str, Any],
@@ -65,7 +60,7 @@ def _matched(
     """The hypotheses under their references' names, and the references that have none."""
     if not references:
         raise FormatError(f"{reference}: there are no references in it")
-    if _is_one(reference, references) and _is_one(hypothesis, hypotheses):
+    if is_one(reference, references) and is_one(hypothesis, hypotheses):
         return dict.fromkeys(references, *hypotheses.values()), ()
     pairs = paired_names(references, hypotheses)
     if missing := tuple(name for name in references if name not in pairs):

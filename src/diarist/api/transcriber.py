@@ -13,7 +13,7 @@ from diarist.audio import Source
 from diarist.batch.task import Task
 from diarist.core.declarations import public, with_defaults
 from diarist.core.errors import require_extra
-from diarist.core.options import SpeechOptions, TranscribeOptions, check_together
+from diarist.core.options import SpeechOptions, TranscribeOptions, check_together, vocabulary_of
 from diarist.core.words import Segment
 from diarist.formats import check_holds_embeddings, transcripts
 from diarist.models.recognition import Recogniser, check_language, load_recogniser
@@ -104,7 +104,7 @@ class Transcriber(Task[Transcript]):
         )
         options = with_defaults(SpeechOptions, self.options, options)
         check_together(options)
-        language = check_request(self.recogniser, options["language"], _vocabulary(options))
+        language = check_request(self.recogniser, options["language"], vocabulary_of(options))
         turns_of.load()
 
         def run() -> Transcript:
@@ -118,7 +118,7 @@ class Transcriber(Task[Transcript]):
                     self.recogniser,
                     channels=options["channels"],
                     language=language,
-                    vocabulary=_vocabulary(options),
+                    vocabulary=vocabulary_of(options),
                     on_segment=on_segment,
                 )
 
@@ -135,7 +135,7 @@ class Transcriber(Task[Transcript]):
 
     def load(self) -> None:
         """Load the models and the known speakers now, not at the first call."""
-        check_request(self.recogniser, self.options["language"], _vocabulary(self.options))
+        check_request(self.recogniser, self.options["language"], vocabulary_of(self.options))
         self._turns_of.load()
 
     def dependencies(self) -> object:
@@ -158,8 +158,3 @@ class Transcriber(Task[Transcript]):
         return b"".join(
             transcripts.dumps(found, format, embeddings=embeddings) for found in results
         )
-
-
-def _vocabulary(options: SpeechOptions) -> str:
-    terms = options["vocabulary"]
-    return terms if isinstance(terms, str) else ", ".join(terms)

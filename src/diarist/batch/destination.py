@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,7 +12,7 @@ from diarist.batch.inputs import Input
 from diarist.batch.ledger import Ledger
 from diarist.batch.stores import is_url, store_at
 from diarist.core.errors import OptionError, OutputError
-from diarist.runtime.files import Content, check_output, identities
+from diarist.runtime.files import Content, check_output, identities, names_folder
 
 
 class Destination:
@@ -29,7 +28,7 @@ class Destination:
     ) -> None:
         path, many = Path(place), len(inputs) > 1 or any(item.from_folder for item in inputs)
         names_format = path.suffix.lower() in {suffix.lower() for suffix in suffixes.values()}
-        if path.is_dir() or place.endswith(("/", os.sep)) or (many and not names_format):
+        if names_folder(place) or (many and not names_format):
             self._file = None
         elif many:
             raise OptionError(f"{place}: several inputs need a folder, as in -o {path.stem}/")

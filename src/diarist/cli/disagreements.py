@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from diarist.core.errors import OptionError
 from diarist.core.records import Note
 from diarist.core.timeline import Timeline
 from diarist.formats.table import write_rows
-from diarist.runtime.files import check_output, identities, write_bytes
+from diarist.runtime.files import check_output, identities, names_folder, write_bytes
 
 _TIERS = {"textgrid": ".TextGrid", "elan": ".eaf"}
 _SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "tsv": ".tsv"} | _TIERS
@@ -73,7 +72,7 @@ def write_disagreements(
     overwrite: bool,
 ) -> None:
     path = Path(place) if place else None
-    folder = path if place and (os.path.isdir(place) or place.endswith(("/", os.sep))) else None
+    folder = path if place and names_folder(place) else None
     name = formats.choose_format(None if folder else path, format, _SUFFIXES)
     if name not in _TIERS:
         if folder:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from diarist.cli.console import emit
 from diarist.cli.options import Overwrite
 from diarist.core.errors import OptionError
 from diarist.formats.renaming import renamed_file
+from diarist.runtime.files import names_folder
 
 
 def command(
@@ -48,5 +48,5 @@ def command(
             raise OptionError("--overwrite goes with -o")
         emit(renamed_file(source, pairs))
     else:
-        place = Path(output, source.name) if output.endswith(("/", os.sep)) else output
+        place = Path(output, source.name) if names_folder(output) else output
         rename(source, pairs, place, overwrite=overwrite)

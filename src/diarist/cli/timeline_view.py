@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from diarist.cli.console import printable
-from diarist.core.spans import Span
+from diarist.core.spans import Span, length
 from diarist.core.times import clock
 from diarist.results.diarization import Diarization
 from diarist.results.drawing import lanes
@@ -40,7 +40,7 @@ def render(result: Diarization, columns: int, *, by_name: bool = False) -> Group
     table.add_column(justify="right")
     table.add_column(justify="right")
     for index, (label, colour, spans) in enumerate(rows):
-        seconds = sum(end - start for start, end in spans)
+        seconds = length(spans)
         share = f"{seconds / (sum(talk.values()) or 1):.0%}" if index < speakers else ""
         table.add_row(
             Text(printable(label), colour),

@@ -201,6 +201,11 @@ def channel_names(options: SideOptions) -> list[str]:
     return names
 
 
+def vocabulary_of(options: LanguageOptions) -> str:
+    terms = options["vocabulary"]
+    return terms if isinstance(terms, str) else ", ".join(terms)
+
+
 def check_together(options: RecordingOptions) -> None:
     """Refuse options that contradict each other, before any work is done."""
     Count.of(options)

@@ -20,6 +20,10 @@ def check_span(start: Seconds, end: Seconds) -> None:
         )
 
 
+def length(spans: Iterable[Span]) -> Seconds:
+    return sum(end - start for start, end in spans)
+
+
 def join_spans(spans: Iterable[Span], gap: Seconds = 0) -> list[Span]:
     """The union, in order, with gaps of up to `gap` closed."""
     joined: list[Span] = []

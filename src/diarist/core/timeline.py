@@ -13,7 +13,7 @@ from typing import Any, Self
 from diarist.core.embeddings import Embeddings
 from diarist.core.errors import OptionError
 from diarist.core.records import Event, Note, Turn
-from diarist.core.spans import MAX_SECONDS, Span, check_span, join_spans
+from diarist.core.spans import MAX_SECONDS, Span, check_span, join_spans, length
 from diarist.core.units import Seconds
 from diarist.core.words import Segment, Word, join_texts
 
@@ -137,7 +137,7 @@ class Timeline:
         return {name: join_spans((t.start, t.end) for t in turns) for name, turns in groups}
 
     def talk_time(self) -> dict[str, Seconds]:
-        return {name: sum(b - a for a, b in spans) for name, spans in self.spans().items()}
+        return {name: length(spans) for name, spans in self.spans().items()}
 
     def timed_words(self) -> dict[str | None, list[tuple[Span, Word]]]:
         """Each speaker's words in order of their middles, with a time estimated where none is."""

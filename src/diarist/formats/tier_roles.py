@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple, Self
 
 from diarist.core.errors import FormatError, OptionError
-from diarist.core.spans import Span, join_spans, subtract
+from diarist.core.spans import Span, join_spans, length, subtract
 
 logger = logging.getLogger(__name__)
 
@@ -115,10 +115,6 @@ def _says_notes(tier: Tier) -> bool:
     return tier.coded or _title_has(_NOT_A_PERSON, tier)
 
 
-def _seconds(spans: Iterable[Span]) -> float:
-    return sum(end - start for start, end in spans)
-
-
 def _role(tier: Tier, transcribed: Collection[str]) -> bool | None:
     """Whether it is a speaker's, as far as the tier itself shows."""
     own = {tier.name.strip(), tier.stem.strip()}
@@ -142,7 +138,7 @@ def doubtful_tiers(tiers: Sequence[Tier], roles: Sequence[bool | None]) -> list[
     for tier in (tier for tier, role in kept if role is None):
         others = join_spans(span for t, _ in kept if t is not tier for span in t.spans())
         texts = {interval.text.strip() for interval in tier.intervals} - names
-        if _seconds(subtract(tier.spans(), others)) < _seconds(tier.spans()) / 2 or (
+        if length(subtract(tier.spans(), others)) < length(tier.spans()) / 2 or (
             beside_labels and any(len(text) > 1 for text in texts)
         ):
             doubtful.append(tier)

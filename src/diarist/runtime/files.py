@@ -87,6 +87,11 @@ def walk(folder: Path) -> list[Path]:
     return files
 
 
+def names_folder(place: PathLike) -> bool:
+    """Whether an output is a folder: one that exists, or one typed with a slash at its end."""
+    return os.path.isdir(Path(place)) or os.fspath(place).endswith(("/", os.sep))
+
+
 def is_hidden(relative: str) -> bool:
     return relative.startswith((".", "/")) or "/." in relative
 

@@ -14,7 +14,7 @@ from diarist.api.sources import open_recording
 from diarist.audio import Recording, load_recording
 from diarist.core.declarations import picked
 from diarist.core.errors import AudioError
-from diarist.core.options import RecordingOptions, SpeechOptions
+from diarist.core.options import RecordingOptions, SpeechOptions, vocabulary_of
 from diarist.core.records import speaker_label
 from diarist.core.units import Floats, Seconds
 from diarist.core.words import Segment
@@ -23,7 +23,6 @@ from diarist.pipeline.naming import describe_clip
 from diarist.pipeline.scenes import detect_scenes
 from diarist.pipeline.transcribe import check_request, transcribe_recording
 from diarist.results.diarization import Diarization
-from diarist.results.transcript import Transcript
 from diarist.runtime.workers import Job, Workers, stage
 from diarist.speakers.people import People, match_threshold
 from diarist.web.recognition import Recognition
@@ -60,7 +59,7 @@ class Engine:
 
     def check_speech(self, options: SpeechOptions) -> None:
         """Refuse what cannot be transcribed, before any work. It may load the recogniser."""
-        check_request(self.recognition.recogniser(), options["language"], _vocabulary(options))
+        check_request(self.recognition.recogniser(), options["language"], vocabulary_of(options))
 
     def run(self, order: Order) -> tuple[Diarization, bytes | None]:
         """The result, with any words, and any review page. Call it as a job's task."""
@@ -77,14 +76,13 @@ class Engine:
                     self.recognition.recogniser(),
                     channels=order.options["channels"],
                     language=order.options["language"],
-                    vocabulary=_vocabulary(order.options),
+                    vocabulary=vocabulary_of(order.options),
                     on_segment=order.on_segment,
                 ).timeline()
         if not order.review:
             return result, None
         with stage(_PAGE_COST / whole):
-            words = Transcript.of(result) if result.segments else None
-            return result, build_page(recording, result, words)
+            return result, build_page(recording, result)
 
     def removed(self, result: Diarization) -> set[str]:
         """Those whom a result names, but who have since left the known folder."""
@@ -134,8 +132,3 @@ class Engine:
             for name, own in clips.items()
         }
         return People(rows, match_threshold(voice))
-
-
-def _vocabulary(options: SpeechOptions) -> str:
-    terms = options["vocabulary"]
-    return terms if isinstance(terms, str) else ", ".join(terms)

@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 
 from diarist.analysis.floor import Floor
 from diarist.analysis.report.roles import AGENT, CUSTOMER, MIN_PARTY_SECONDS, Roles
-from diarist.analysis.stats import length, music_spans
-from diarist.core.spans import Span, join_spans, subtract, touching
+from diarist.analysis.stats import music_spans
+from diarist.core.spans import Span, join_spans, length, subtract, touching
 from diarist.core.units import Seconds
 from diarist.results.diarization import Diarization
 

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from diarist.audio import Recording
-from diarist.audio.channels import choose_tracks
 from diarist.audio.track import Track
 from diarist.core.arrays import long_runs, moving_mean, runs
 from diarist.core.options import ChannelMode
 from diarist.core.records import Event, Turn
 from diarist.core.units import Floats, Mask, seconds_to_frames
-from diarist.detect.scene import EVENT_KINDS, Scene, detect_scene
+from diarist.detect.scene import EVENT_KINDS, Scene
+from diarist.pipeline.scenes import detect_scenes
 from diarist.results.diarization import Diarization
-from diarist.runtime.workers import stage
 
 _SILENT_LOGIT = -2.5  # the turns outrank the small speech detector, unless it is sure
 _MIN_SILENCE_FRAMES = 75  # longer than a pause within a sentence
@@ -52,12 +51,9 @@ def find_speech(recording: Recording, result: Diarization, channels: ChannelMode
     turns = [t for t in result if t.end > recording.start and t.start < recording.end]
     if not turns or not recording.sample_count:
         return []
-    tracks, scenes = choose_tracks(recording, channels), []
-    for track in tracks:
-        with stage(1 / len(tracks)):
-            scenes.append(detect_scene(track))
+    scenes = detect_scenes(recording, channels)
     if (placed := _place(turns, scenes, insist=channels == "split")) is None:
-        scenes, placed = [detect_scene(choose_tracks(recording, "mix")[0])], [turns]
+        scenes, placed = detect_scenes(recording, "mix"), [turns]
     # An event does not say its channel, and one side may speak while the other plays music.
     events = result.events if len(scenes) == 1 else ()
     return [_side(scene, own, events) for scene, own in zip(scenes, placed, strict=True)]

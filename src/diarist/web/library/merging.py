@@ -10,7 +10,7 @@ import numpy as np
 
 from diarist.analysis.attribute import assign_speakers
 from diarist.cluster.matching import best_pairs
-from diarist.core.spans import Span, join_spans, subtract, touching
+from diarist.core.spans import Span, join_spans, length, subtract, touching
 from diarist.core.words import Segment
 from diarist.page.draft import Draft, Paragraph, Speaker, draft_with, result_of
 from diarist.results.diarization import Diarization
@@ -21,7 +21,7 @@ _NAMED_WEIGHT = 1000  # where two speakers become one, a typed name outlives a n
 
 
 def _shared_seconds(ours: list[Span], theirs: list[Span]) -> float:
-    return sum(b - a for a, b in ours) - sum(b - a for a, b in subtract(ours, theirs))
+    return length(ours) - length(subtract(ours, theirs))
 
 
 def _heirs(old: Diarization, draft: Draft, found: Diarization) -> dict[str, Speaker]:
